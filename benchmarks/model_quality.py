@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 import termwise as tw
 from benchmarks.corpora import labelled_texts, poliblog
 from benchmarks.harness import DATA
-from termwise.profiles.rivals import MODELS
+from termwise.profiles.baselines import MODELS
 from termwise.sklearn import LogLogClassifier, LogLogTransformer
 
 CLASSIFIERS = {

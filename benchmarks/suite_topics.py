@@ -12,9 +12,9 @@ import topica
 import termwise as tw
 from benchmarks.corpora import NEWSGROUPS, poliblog
 from benchmarks.harness import DATA, call, process, race
-from termwise.stm.choose import hold_out, log_likelihoods
-from termwise.stm.sample import draw_up
-from tests.stm.planted import plant, true_effects
+from termwise.topics.choose import hold_out, log_likelihoods
+from termwise.topics.inputs import prepare_inputs
+from tests.topics.planted import plant, true_effects
 
 WHOLE_VOCABULARY = f"""
 import termwise as tw
@@ -32,7 +32,7 @@ def samples():
         ("newsgroups, a quarter", tw.Corpus.from_frame(posts, "text"), "group", (20,)),
     ]
     for name, corpus, formula, sizes in corpora:
-        yield name, draw_up(corpus, formula, None, False, False), sizes
+        yield name, prepare_inputs(corpus, formula, None, False, False), sizes
 
 
 class Contest:

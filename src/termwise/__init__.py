@@ -15,13 +15,17 @@ _HOMES = {
     "read": "corpus.read",
     "fit_loglog": "loglog.fit",
     "keywords": "keyness.keywords",
-    "frex": "labels.frex",
+    "frex": "scoring.frex",
     "label": "labels.label",
     "terms": "profiles.terms",
     "compare_models": "profiles.compare",
-    "fit_topics": "stm.fit",
-    "choose_k": "stm.choose",
+    "fit_topics": "topics.fit",
+    "choose_k": "topics.choose",
     "load": "loading",
+    "Keywords": "keyness.result",
+    "Labels": "labels.result",
+    "Terms": "profiles.terms",
+    "Topics": "topics.result",
 }
 _SUBPACKAGES = ("labels", "loglog")
 __all__ = list(_HOMES)
@@ -34,14 +38,18 @@ if TYPE_CHECKING:
     from termwise.corpus.corpus import Corpus as Corpus
     from termwise.corpus.read import read as read
     from termwise.keyness.keywords import keywords as keywords
-    from termwise.labels.frex import frex as frex
+    from termwise.keyness.result import Keywords as Keywords
     from termwise.labels.label import label as label
+    from termwise.labels.result import Labels as Labels
     from termwise.loading import load as load
     from termwise.loglog.fit import fit_loglog as fit_loglog
     from termwise.profiles.compare import compare_models as compare_models
+    from termwise.profiles.terms import Terms as Terms
     from termwise.profiles.terms import terms as terms
-    from termwise.stm.choose import choose_k as choose_k
-    from termwise.stm.fit import fit_topics as fit_topics
+    from termwise.scoring.frex import frex as frex
+    from termwise.topics.choose import choose_k as choose_k
+    from termwise.topics.fit import fit_topics as fit_topics
+    from termwise.topics.result import Topics as Topics
 
 
 def __getattr__(name: str) -> Any:

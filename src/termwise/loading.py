@@ -8,7 +8,7 @@ from termwise.base.files import PathLike
 from termwise.base.saved import Saved, damaged
 
 # Each of these modules has a `restore(saved)`.
-_RESTORERS = {"loglog": "termwise.loglog.saving", "topics": "termwise.stm.saving"}
+_RESTORERS = {"loglog": "termwise.loglog.saving", "topics": "termwise.topics.saving"}
 
 
 def load(path: PathLike) -> Any:

@@ -5,9 +5,9 @@ import polars as pl
 import pytest
 
 import termwise as tw
-from termwise.base import export
 from termwise.base.display import Grid
 from termwise.base.files import atomic_write
+from termwise.io import export
 
 
 def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):

@@ -60,5 +60,5 @@ def test_bad_input_ends_with_one_message(cli, tmp_path):
 def test_every_option_is_in_the_manual():
     docs = Path(__file__).parents[2] / "docs"
     manual = "".join((docs / f"{page}.md").read_text() for page in ("input", "words", "large"))
-    for option in fields(Source)[1:]:
+    for option in (one for one in fields(Source) if one.name != "path"):
         assert f"`--{option.name.replace('_', '-')}" in manual

@@ -8,10 +8,10 @@ import pytest
 from scipy import sparse
 
 from termwise import Corpus, TermwiseError
-from termwise.corpus import limits
-from termwise.corpus.languages import NAMES, stemmer_name, stop_list
-from termwise.corpus.phrases import without_fragments
-from termwise.corpus.words import WordRules
+from termwise.base import limits
+from termwise.text.languages import NAMES, stemmer_name, stop_list
+from termwise.text.phrases import without_fragments
+from termwise.text.words import WordRules
 
 
 def test_metadata_stays_aligned_and_dropped_rows_have_reasons():

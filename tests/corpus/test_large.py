@@ -17,8 +17,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import termwise as tw
-from termwise.corpus import limits
-from termwise.corpus.files import delimited
+from termwise.base import limits
+from termwise.io import delimited
 
 
 @pytest.fixture(scope="module")
@@ -149,7 +149,7 @@ def test_a_closed_client_is_named(client, folder):
 
 def test_an_unreachable_scheduler_is_named(folder, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("termwise.corpus.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("termwise.corpus.store.dask.CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(tw.TermwiseError, match="Cannot reach a Dask scheduler"):

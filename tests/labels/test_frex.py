@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 import termwise as tw
-from termwise.labels.frex import Frex
-from termwise.labels.ranks import rank_into
+from termwise.scoring.frex import Frex
+from termwise.scoring.ranks import rank_into
 
 BETA = np.array([[0.6, 0.3, 0.1], [0.89, 0.10, 0.01]])
 
@@ -106,6 +106,6 @@ def test_bad_input(arguments, message):
 
 
 def test_frex_loads_no_tables_or_sparse_matrices():
-    code = "import sys, termwise.labels.frex\n"
+    code = "import sys, termwise.scoring.frex\n"
     code += "sys.exit(bool({'polars', 'scipy.sparse'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,7 +7,7 @@ from simulated import as_corpus, bursty_counts
 
 import termwise as tw
 from termwise.corpus import matrices
-from termwise.profiles.rivals import MODELS, fit_laws, log_likelihoods
+from termwise.profiles.baselines import MODELS, fit_laws, log_likelihoods
 
 LENGTHS = np.random.default_rng(0).lognormal(5.5, 0.8, 1200).astype(int) + 20
 MEANS = LENGTHS[:, None] * np.geomspace(3e-4, 5e-3, 120)

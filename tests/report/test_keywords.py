@@ -4,7 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import termwise as tw
-from termwise.report import keyword_rows
+from termwise.report.pages import keyword_rows
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import termwise as tw
-from termwise.report import keyword_rows
 from termwise.report.page import write_report
+from termwise.report.pages import keyword_rows
 
 
 def everything_in(path):

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from scipy import sparse
-from stm.planted import cosines, plant
+from topics.planted import cosines, plant
 
 import termwise as tw
 

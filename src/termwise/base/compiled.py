@@ -1,19 +1,24 @@
-"""How every Numba kernel is compiled.
+"""How every Numba kernel is compiled, and where its machine code is kept.
 
-Kernels are serial and release the GIL; `executor.run_each` supplies the threads. Numba's cache
-notices edits to a kernel's own file only, so a kernel calls only kernels in that file.
+Kernels are serial and release the GIL; `executor.stream` supplies the threads.
 """
 
+import hashlib
+import os
+import re
+import shutil
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, wraps
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from platformdirs import user_cache_path
 
-from termwise.base.progress import note
+from termwise import __version__
+from termwise.base.progress import say
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,46 +27,122 @@ _OPTIONS = {
     "error_model": "numpy",
     # Full fastmath would make every check for NaN or infinity false.
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
-    "no_cfunc_wrapper": True,
 }
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first call, and keep the machine code on disk."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
-        dispatcher._cache = _QuickCache(function)
-    return cast(Function, dispatcher)
-
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, less its first step: loading the whole compiler, and SciPy's linear algebra
-    with it. Machine code needs only Numba's runtime, and starts a fifth of a second sooner."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+_IMPORT = re.compile(rb"^from termwise\.([\w.]+) import", re.MULTILINE)
+_PACKAGE = Path(__file__).parents[1]
+_CHECKSUM = "checksum"
+_loading = threading.Lock()
 
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call, into the body of each caller."""
-    return cast(
-        Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
-    )
+    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
-class _FirstCompile(event.Listener):  # type: ignore[misc]
-    announced = False
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on its first call. The machine code is kept on disk."""
+    compiled: Any = None
 
-    def on_start(self, compiling: Any) -> None:
-        module = compiling.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith("termwise.") and not self.announced:
-            self.announced = True
-            note("First run: compiling for this machine, which takes some seconds, once.")
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        nonlocal compiled
+        with _loading:
+            compiled = compiled or _open(function)
+        known = len(compiled.signatures)
+        try:
+            result = compiled(*arguments)
+        except OSError:  # a kernel opens no file, so its cache could not be read or written
+            compiled = numba.njit(**_OPTIONS)(function)
+            return compiled(*arguments)
+        if len(compiled.signatures) > known:
+            with suppress(OSError):
+                folder = _folder(function)
+                (folder / _CHECKSUM).write_text(_checksum(folder))
+        return result
 
-    def on_end(self, compiling: Any) -> None:
-        """Nothing to say."""
+    return cast(Function, run)
 
 
-event.register("numba:compile", _FirstCompile())
+def _open(function: Callable[..., Any]) -> Any:
+    """Numba trusts its cache, and could crash on a damaged one: so that is thrown away first."""
+    folder = _folder(function)
+    try:
+        sound = (folder / _CHECKSUM).read_bytes() == _checksum(folder).encode()
+    except OSError:
+        sound = False
+    if not sound:
+        _announce()
+        shutil.rmtree(folder, ignore_errors=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=sound)
+    except OSError:  # the cache is read-only, so each process compiles for itself
+        return numba.njit(**_OPTIONS)(function)
+    config: Any = numba.config
+    before, config.CACHE_LOCATOR_CLASSES = config.CACHE_LOCATOR_CLASSES, f"{__name__}.Locator"
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        config.CACHE_LOCATOR_CLASSES = before
+
+
+@cache
+def _announce() -> None:
+    say("First run: compiling for this machine, which takes some seconds, once.")
+
+
+class Locator:
+    """Tells Numba where a kernel's cache is; see its setting NUMBA_CACHE_LOCATOR_CLASSES."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "Locator":
+        return cls(_folder(function))
+
+    def ensure_cache_path(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self.folder)
+
+    def get_source_stamp(self) -> str:
+        return self.folder.name
+
+    def get_disambiguator(self) -> str:
+        return "kernel"
+
+
+def _folder(function: Callable[..., Any]) -> Path:
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("termwise")
+    return Path(root, f"{function.__name__}-{_fingerprint(Path(function.__code__.co_filename))}")
+
+
+@cache
+def _fingerprint(file: Path) -> str:
+    """Of the versions, a kernel's file, and all that it imports from termwise, however deeply.
+
+    Numba alone would notice a change in the kernel's own file only.
+    """
+    digest = hashlib.sha256(f"{__version__} {numba.__version__}".encode())
+    files = [file]
+    for one in files:  # which grows
+        content, imported = _read_source(one)
+        digest.update(content)
+        files += [other for other in imported if other not in files]
+    return digest.hexdigest()[:16]
+
+
+@cache
+def _read_source(file: Path) -> tuple[bytes, list[Path]]:
+    content = file.read_bytes()
+    imported = []
+    for module in _IMPORT.findall(content):
+        path = _PACKAGE.joinpath(*module.decode().split("."))
+        imported += sorted(path.glob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
+    return content, imported
+
+
+def _checksum(folder: Path) -> str:
+    files = sorted(folder.glob("*.nb?"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

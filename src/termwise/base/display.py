@@ -4,10 +4,8 @@ import html
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from typing import Any
 
-from termwise.base.files import PathLike
+from termwise.base.wording import worded
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,11 @@ class Grid:
             console.width = 120
         with console.capture() as capture:
             console.print(table)
-        lines = [printable(self.title), *capture.get().splitlines(), printable(self.caption)]
+        lines = [
+            printable(self.title),
+            *capture.get().splitlines(),
+            printable(worded(self.caption)),
+        ]
         return "\n".join(line.rstrip() for line in lines if line)
 
     def html(self) -> str:
@@ -56,31 +58,6 @@ class Grid:
             f"<table><tr>{row('th', self.header)}</tr>{body}</table>"
             f"<p>{html.escape(self.caption)}</p>"
         )
-
-
-class Displayed:
-    """A result that prints itself as grids."""
-
-    def grids(self) -> list[Grid]:
-        raise NotImplementedError
-
-    def __repr__(self) -> str:
-        return as_text(self.grids())
-
-    def _repr_html_(self) -> str:
-        return "".join(grid.html() for grid in self.grids())
-
-
-class Reported(Displayed):
-    """A result that also has a page and charts. These calls are the only way into `report`."""
-
-    def report(self, path: PathLike, **options: Any) -> None:
-        """Write one self-contained HTML page, which opens with no network."""
-        import_module("termwise.report.page").write_report(self, path, **options)
-
-    def plot(self, chart: str | None = None, **options: Any) -> Any:
-        """One of the page's charts, to show in a notebook or to `.save` as SVG, PNG or PDF."""
-        return import_module("termwise.report.plots").plot(self, chart, **options)
 
 
 def as_text(grids: Sequence[Grid]) -> str:

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -16,25 +17,24 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _THREAD_NAME = "termwise"
-_limit: int | None = None
+_limit: ContextVar[int | None] = ContextVar("threads", default=None)
 
 
 @contextmanager
 def threads(count: int | None) -> Iterator[None]:
     """Use at most `count` threads inside a `with` block; None means every core."""
-    global _limit
     if count is not None:
         check_whole("threads", count)
-    before, _limit = _limit, count
+    token = _limit.set(count)
     try:
         yield
     finally:
-        _limit = before
+        _limit.reset(token)
 
 
 def thread_count() -> int:
-    if _limit is not None:
-        return _limit
+    if (limit := _limit.get()) is not None:
+        return limit
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -52,7 +52,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
     pending: deque[Future[Result]] = deque()
     try:
         for item in chain(first, remaining):
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(copy_context().run, function, item))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         while pending:

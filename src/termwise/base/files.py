@@ -1,12 +1,14 @@
-"""Output files: written whole or not at all, and never over an input."""
+"""Output files, written whole or not at all and never over an input; and working files."""
 
 import os
 import shutil
+import tempfile
 import uuid
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from termwise.base.errors import TermwiseError
 
@@ -40,3 +42,22 @@ def atomic_write(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Pa
         raise TermwiseError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def scratch_file(owner: object) -> IO[bytes]:
+    """A temporary file without a name, so it vanishes however the process ends."""
+    file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+    weakref.finalize(owner, file.close)
+    return file
+
+
+def write_scratch(file: IO[bytes], data: bytes) -> None:
+    remaining = memoryview(data)
+    try:
+        while remaining:
+            remaining = remaining[file.write(remaining) :]
+    except OSError as error:
+        raise TermwiseError(
+            f"Cannot keep working data in {tempfile.gettempdir()}: {error.strerror}. "
+            "Free some space there, or set TMPDIR to a folder on a larger disk."
+        ) from error

@@ -1,29 +1,32 @@
-"""Notes and progress, on standard error."""
+"""Messages and progress, on standard error."""
 
 import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
-_quiet = False
+from termwise.base.display import printable
+from termwise.base.wording import worded
+
+_quiet = ContextVar("quiet", default=False)
 
 
 @contextmanager
 def quiet(on: bool = True) -> Iterator[None]:
     """Silence notes and progress inside a `with` block."""
-    global _quiet
-    before, _quiet = _quiet, on
+    token = _quiet.set(on)
     try:
         yield
     finally:
-        _quiet = before
+        _quiet.reset(token)
 
 
-def note(message: str) -> None:
-    if not _quiet:
+def say(message: str) -> None:
+    if not _quiet.get():
         _erase_line()
-        print(message, file=sys.stderr, flush=True)
+        print(printable(worded(message)), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -37,7 +40,7 @@ def progress(task: str) -> Iterator[Callable[[str], None]]:
 
     def show(state: str) -> None:
         nonlocal due
-        if _quiet or time.monotonic() < due:
+        if _quiet.get() or time.monotonic() < due:
             return
         due = time.monotonic() + (0.1 if live else 5.0)
         if live:
@@ -45,7 +48,7 @@ def progress(task: str) -> Iterator[Callable[[str], None]]:
             width = shutil.get_terminal_size().columns - 1
             print(f"{task}: {state}"[:width], end="", file=sys.stderr, flush=True)
         else:
-            note(f"{task}: {state}")
+            say(f"{task}: {state}")
 
     try:
         yield show
@@ -54,5 +57,5 @@ def progress(task: str) -> Iterator[Callable[[str], None]]:
 
 
 def _erase_line() -> None:
-    if not _quiet and sys.stderr.isatty():
+    if not _quiet.get() and sys.stderr.isatty():
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)

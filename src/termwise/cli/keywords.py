@@ -7,8 +7,9 @@ from typer import Option
 
 from termwise.base.display import Grid, as_text
 from termwise.base.errors import check_share
-from termwise.base.progress import note
-from termwise.cli.options import FrequencyWeight, Output
+from termwise.base.progress import say
+from termwise.cli.options import FrequencyWeight
+from termwise.cli.output import Output
 from termwise.cli.source import Source
 
 
@@ -60,7 +61,7 @@ def keywords(
         keep_duplicates=keep_duplicates,
     )
     for line in result.summary(), *result.notes:
-        note(line)
+        say(line)
 
     rows = result.top_rows(output.top, underused)
     shown = result.spelled(rows)

@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from termwise.base.errors import TermwiseError
-from termwise.base.progress import note
-from termwise.cli.options import FrequencyWeight, Output
+from termwise.base.progress import say
+from termwise.cli.options import FrequencyWeight
+from termwise.cli.output import Output
 from termwise.cli.source import Source
 
 
@@ -71,7 +72,7 @@ def label(
         # A model has chosen its words already, so none is pruned here.
         corpus = source.read(min_documents=source.min_documents or 1)
         output.check(corpus.origin.files)
-        note(corpus.summary())
+        say(corpus.summary())
     fitted = termwise.load(model) if model.suffix == ".termwise" else model
     if hasattr(fitted, "beta"):
         raise TermwiseError(f"{model} holds no topic model. Save one with termwise topics --save.")
@@ -88,7 +89,7 @@ def label(
     labels = labels.by_size() if by_size else labels
     if output.format != "table":
         for remark in labels.notes:
-            note(remark)
+            say(remark)
 
     output.write_report(labels)
     if quality:

@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 
 from termwise import __version__
 from termwise.base.errors import TermwiseError
+from termwise.base.wording import command_line, worded
 from termwise.cli.keywords import keywords
 from termwise.cli.label import label
 from termwise.cli.options import command
@@ -64,10 +65,15 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Leave through the normal exit, which removes temporary files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {worded(str(message))}\n"
+    with command_line():
+        _run()
+
+
+def _run() -> None:
     try:
         app(prog_name="termwise")
     except (TermwiseError, OSError, MemoryError) as error:  # OSError: as when output fills a disk
         cause = "Out of memory. " if isinstance(error, MemoryError) else ""
-        print(f"Error: {cause}{error}", file=sys.stderr)
+        print(f"Error: {cause}{worded(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -1,17 +1,19 @@
-"""The options that say which texts to read and how to cut them into words."""
+"""The options that say which texts to read."""
 
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from termwise.cli.words import WordFlags
 
 if TYPE_CHECKING:
     from termwise.corpus.corpus import Corpus
 
 
-@dataclass(frozen=True)
-class Source:
+@dataclass(frozen=True, kw_only=True)
+class Source(WordFlags):
     """The arguments of `termwise.read`, by the same names."""
 
     path: Annotated[
@@ -25,29 +27,6 @@ class Source:
     )
     where: Annotated[
         str | None, Option(metavar="CONDITION", help='Keep some rows, as in "year >= 1990".')
-    ] = None
-    language: Annotated[
-        str | None, Option(metavar="CODE", help="Remove stop words and stem: en, de, ru, zh, ...")
-    ] = None
-    stop_words: Annotated[
-        str | None, Option(metavar="FILE", help="Also remove the words in this file.")
-    ] = None
-    no_stem: Annotated[bool, Option("--no-stem", help="With --language, do not stem.")] = False
-    no_numbers: Annotated[bool, Option("--no-numbers", help="Remove numbers.")] = False
-    ngrams: Annotated[
-        int, Option(min=1, max=3, metavar="N", help="Also count phrases of up to N words.")
-    ] = 1
-    tokens: Annotated[
-        bool, Option("--tokens", help="The texts are cut already: split at spaces, and no more.")
-    ] = False
-    min_documents: Annotated[
-        int | None, Option(min=1, metavar="N", help="Keep words in at least N documents.")
-    ] = None
-    max_terms: Annotated[
-        int | None, Option(min=1, metavar="N", help="Keep the N terms in most documents.")
-    ] = None
-    segment: Annotated[
-        int | None, Option(min=1, metavar="N", help="Cut documents into passages of N words.")
     ] = None
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The file's encoding, such as cp1252.")
@@ -90,11 +69,6 @@ class Source:
 
         if self.scheduler:  # Dask logs a traceback for faults that get a message of their own
             logging.disable(logging.ERROR)
-        options = asdict(self)
-        options |= {
-            "stem": not options.pop("no_stem"),
-            "numbers": not options.pop("no_numbers"),
-            "tokenizer": str.split if options.pop("tokens") else None,
-            "client": options.pop("scheduler"),
-        }
+        options = self.arguments()
+        options["client"] = options.pop("scheduler")
         return read(**(options | more))

@@ -7,8 +7,8 @@ from typer import Option
 
 from termwise.base.errors import TermwiseError
 from termwise.base.files import check_destination
-from termwise.base.progress import note
-from termwise.cli.options import Output
+from termwise.base.progress import say
+from termwise.cli.output import Output
 from termwise.cli.source import Source
 
 if TYPE_CHECKING:
@@ -60,14 +60,14 @@ def terms(
     if compare:
         comparison = tw.compare_models(corpus)
         for line in comparison.summary(), *comparison.notes:
-            note(line)
+            say(line)
         output.write_report(comparison)
         output.emit(comparison.grids, comparison.table, lambda: comparison.table)
         return
 
     result = tw.terms(corpus)
     for line in result.summary(), *result.notes:
-        note(line)
+        say(line)
     if save:
         result.save(save)
     output.write_report(result, words=word)

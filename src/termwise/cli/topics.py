@@ -8,13 +8,14 @@ from typer import Option
 
 from termwise.base.errors import TermwiseError
 from termwise.base.files import check_destination
-from termwise.base.progress import note
-from termwise.cli.options import FrequencyWeight, Output
+from termwise.base.progress import say
+from termwise.cli.options import FrequencyWeight
+from termwise.cli.output import Output
 from termwise.cli.source import Source
 
 if TYPE_CHECKING:
     from termwise.corpus.corpus import Corpus
-    from termwise.stm.result import Topics
+    from termwise.topics.result import Topics
 
 
 @dataclass(frozen=True)
@@ -105,11 +106,11 @@ def topics(
     options: dict[str, Any] = asdict(fitting) | {"min_documents": source.min_documents}
     if len(sizes) > 1:
         choice = termwise.choose_k(corpus, sizes, **options)
-        note(choice.summary())
+        say(choice.summary())
         output.write_report(choice)
         return output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
     fitted = termwise.fit_topics(corpus, sizes[0], **options)
-    note(fitted.summary())
+    say(fitted.summary())
     if save is not None:
         fitted.save(save)
     output.write_report(fitted, cluster=view.cluster, frequency_weight=view.frequency_weight)
@@ -135,7 +136,7 @@ def _check_view(view: View, fitting: Fitting) -> None:
 
 def _check_before_fitting(corpus: "Corpus", view: View, output: Output, save: Path | None) -> None:
     from termwise.base.errors import check_share
-    from termwise.corpus.columns import find_column
+    from termwise.io.frames import find_column
 
     check_share("--frequency-weight", view.frequency_weight)
     for option, name in (("--cluster", view.cluster), ("--over", view.over), ("--by", view.by)):
@@ -151,7 +152,7 @@ def _check_before_fitting(corpus: "Corpus", view: View, output: Output, save: Pa
 def _show(fitted: "Topics", view: View, output: Output) -> None:
     from termwise.base.display import Grid
     from termwise.labels.result import TABLE_DEPTH
-    from termwise.stm import printing
+    from termwise.topics import printing
 
     labels = fitted.label(view.frequency_weight)
     words = labels.words(n=3)
@@ -187,14 +188,14 @@ def _show(fitted: "Topics", view: View, output: Output) -> None:
 
 def _apply(model: Path, source: Source, no_prevalence: bool, output: Output) -> None:
     from termwise.loading import load
-    from termwise.stm.printing import shares_grid
-    from termwise.stm.result import Topics
+    from termwise.topics.printing import shares_grid
+    from termwise.topics.result import Topics
 
     fitted = load(model)
     if not isinstance(fitted, Topics):
         raise TermwiseError(f"{model} holds no topic model. Save one with termwise topics --save.")
     corpus = source.read(min_documents=1)  # the model has chosen its words already
     output.check([model, *corpus.origin.files])
-    note(" ".join([corpus.summary(), *corpus.notes]))
+    say(" ".join([corpus.summary(), *corpus.notes]))
     table = fitted.transform(corpus, False if no_prevalence else None)
     output.emit(lambda: [shares_grid(table, fitted.labels.words(n=3))], table, lambda: table)

@@ -1,1 +1,1 @@
-"""Files and frames to words to counts. Knows no model."""
+"""The Corpus: counts, metadata, and the way back to the texts."""

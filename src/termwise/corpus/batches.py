@@ -9,9 +9,10 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import polars as pl
 
+from termwise.base import limits
 from termwise.base.arrays import Bools, Ints
 from termwise.base.errors import TermwiseError
-from termwise.corpus import limits
+from termwise.io.frames import text_sizes
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,6 @@ class Batch:
     def pieces(self) -> Iterator["Batch"]:
         for piece in _even_slices(self.texts):
             yield Batch(self.rows[piece], self.texts[piece], self.metadata[piece])
-
-
-def text_sizes(texts: pl.Series) -> Ints:
-    """Each text's size in bytes."""
-    texts = texts if texts.dtype == pl.String else texts.list.join(" ")
-    return texts.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
 
 
 def _even_slices(texts: pl.Series, shared: bool = False) -> list[slice]:

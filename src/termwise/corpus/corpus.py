@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -10,22 +10,11 @@ import polars as pl
 from termwise.base.arrays import Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_whole
-from termwise.corpus.batches import InMemory, as_texts
 from termwise.corpus.batches import Origin as Origin
-from termwise.corpus.columns import (
-    aligned,
-    as_frame,
-    as_series,
-    check_same_order,
-    find_column,
-    find_text_column,
-    index_of,
-)
-from termwise.corpus.counting import EXCLUDED, Counted, count
+from termwise.corpus.counting import EXCLUDED, Counted
 from termwise.corpus.excerpts import Excerpt, Wanted, excerpts, look_again, whole_texts
 from termwise.corpus.lookup import counts_over, find_term, term_finder
-from termwise.corpus.matrices import count_matrix
-from termwise.corpus.values import Notation
+from termwise.corpus.rows import match_rows
 from termwise.corpus.vocabulary import (
     Pruning,
     Vocabulary,
@@ -35,8 +24,7 @@ from termwise.corpus.vocabulary import (
     renumbering,
     term_matrix,
 )
-from termwise.corpus.where import Condition
-from termwise.corpus.words import WordOptions, WordRules
+from termwise.text.words import WordRules
 
 Result = TypeVar("Result")
 
@@ -75,79 +63,44 @@ class Corpus:
         self.terms = self._vocabulary.terms
         self.notes = (*found.notes, *rules.notes(), *self._vocabulary.notes)
 
-    @classmethod
-    def from_frame(
-        cls,
-        frame: Any,
-        text: str | None = None,
-        *,
-        id: str | None = None,
-        where: str | None = None,
-        language: str | None = None,
-        min_documents: int | None = None,
-        max_terms: int | None = None,
-        **options: Unpack[WordOptions],
-    ) -> "Corpus":
+    @staticmethod
+    def from_frame(frame: Any, text: str | None = None, **options: Any) -> "Corpus":
         """Count the column `text` of a pandas, Polars or Arrow table; the rest is metadata.
 
         The options are those of `termwise.read`.
         """
-        index, frame = index_of(frame), as_frame(frame)
-        text = find_text_column(frame, text)
-        wanted = None if where is None else Condition(where, Notation()).holds(frame)
-        texts, frame = as_texts(frame[text]), frame.drop(text)
-        source = InMemory(texts, frame, wanted)
-        origin = Origin(
-            source, text=text, id=id and find_column(id, frame.columns, "--id"), index=index
-        )
-        rules = WordRules.choose(language, **options)
-        return cls._from_memory(source, Pruning(min_documents, max_terms), rules, origin)
+        from termwise.corpus.in_memory import from_frame
 
-    @classmethod
+        return from_frame(frame, text, **options)
+
+    @staticmethod
     def from_texts(
-        cls,
         texts: Iterable[str | Sequence[str] | None],
         metadata: Any = None,
         language: str | None = None,
         min_documents: int | None = None,
-        *,
-        id: str | None = None,
-        where: str | None = None,
-        max_terms: int | None = None,
-        **options: Unpack[WordOptions],
+        **options: Any,
     ) -> "Corpus":
         """Count strings, or lists of ready-made tokens. `metadata` has a row for each.
 
         The options are those of `termwise.read`.
         """
-        series = as_series(texts, "texts")
-        check_same_order(index := index_of(texts), metadata, "metadata")
-        frame = aligned(metadata, len(series))
-        wanted = None if where is None else Condition(where, Notation()).holds(frame)
-        source = InMemory(as_texts(series), frame, wanted)
-        origin = Origin(source, id=id and find_column(id, frame.columns, "--id"), index=index)
-        rules = WordRules.choose(language, **options)
-        return cls._from_memory(source, Pruning(min_documents, max_terms), rules, origin)
+        from termwise.corpus.in_memory import from_texts
 
-    @classmethod
-    def _from_memory(
-        cls, source: InMemory, pruning: Pruning, rules: WordRules, origin: Origin
-    ) -> "Corpus":
-        rules = rules.given(source.texts)
-        return cls(count(source(), rules), pruning, rules, origin)
+        return from_texts(texts, metadata, language, min_documents, **options)
 
-    @classmethod
+    @staticmethod
     def from_counts(
-        cls,
         matrix: Any,
         vocabulary: Iterable[str],
         metadata: Any = None,
         lengths: Any = None,
+        **options: Any,
     ) -> "Corpus":
         """Take a documents × words matrix as it is. `lengths` default to its row sums."""
-        check_same_order(index := index_of(matrix), metadata, "metadata")
-        found = count_matrix(matrix, vocabulary, metadata, lengths)
-        return cls(found, None, WordRules(), Origin(index=index))
+        from termwise.corpus.in_memory import from_counts
+
+        return from_counts(matrix, vocabulary, metadata, lengths, **options)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -186,11 +139,27 @@ class Corpus:
         """`add(self.map_chunks(function, ...))`. A cluster's workers each add up their own chunks,
         so `add` must also take its own results, and in any order."""
         jobs = renumbering(self._found, self._vocabulary.places, function, per_document)
-        return self._found.shelf.sum(call_renumbered, jobs, add)
+        return self._found.store.sum(call_renumbered, jobs, add)
 
     def find_term(self, word: str) -> int:
         """The number of the term that a user means by `word`."""
         return find_term(word, self._vocabulary, self.rules, self._found.forms)
+
+    def match_rows(self, values: Any, size: int, what: str) -> Ints:
+        """Each document's position in `values`, which has `size` rows; see `rows.match_rows`."""
+        return match_rows(values, size, what, self.rows, self.dropped, self.origin.index)
+
+    @property
+    def has_texts(self) -> bool:
+        return self.origin.batches is not None
+
+    def identify(self, documents: Sequence[int] | Ints) -> pl.DataFrame:
+        """The `row` of the documents at these positions, and their `id` if the corpus has one."""
+        positions = _positions(documents, len(self), "document")
+        columns = {"row": pl.Series(self.rows[positions])}
+        if self.origin.id:
+            columns["id"] = self.metadata[self.origin.id].gather(positions)
+        return pl.DataFrame(columns)
 
     def texts(self, documents: Sequence[int] | Ints) -> list[str]:
         """The texts, or passages, at these positions, from a second look at the input."""

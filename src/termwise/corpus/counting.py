@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from termwise.base import limits
 from termwise.base.arrays import Ints, Keys
 from termwise.base.errors import TermwiseError
 from termwise.base.progress import progress
-from termwise.corpus import limits
-from termwise.corpus.batches import Batch, Part, Runs, text_sizes
+from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.chunks import Chunk, tally
-from termwise.corpus.columns import stacked
-from termwise.corpus.numbering import Numbering, Words, hash_runs
-from termwise.corpus.segmenting import check_guessed
-from termwise.corpus.shelf import Shelf, Store
-from termwise.corpus.tokens import tokenise
-from termwise.corpus.words import WordRules
+from termwise.corpus.store.local import ChunkStore, SpillList
+from termwise.io.frames import stacked, text_sizes
+from termwise.text.numbering import Numbering, Words, hash_runs
+from termwise.text.segmenting import check_guessed
+from termwise.text.tokens import tokenise
+from termwise.text.words import WordRules
 
 NO_TEXT, EXCLUDED = "no text", "excluded by --where"
 
@@ -35,10 +35,10 @@ class Documents:
 
 @dataclass(frozen=True)
 class Counted:
-    """Counts on a shelf. Each chunk numbers its own words; `numbers` turns those into `forms`."""
+    """Counts on a store. Each chunk numbers its own words; `numbers` turns those into `forms`."""
 
-    shelf: Shelf
-    numbers: Store[Ints]
+    store: ChunkStore
+    numbers: SpillList[Ints]
     sizes: list[int]  # documents in each chunk
     forms: pl.Series
     form_documents: Ints
@@ -103,18 +103,18 @@ class _Forms:
         return lines.str.split("\n").explode()[: len(counts)].rechunk(), documents, counts
 
 
-def count(runs: Runs, rules: WordRules, shelf: Shelf | None = None) -> Counted:
+def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Counted:
     # Once it has freed a block this large, glibc reuses smaller ones instead of returning them to
     # the system, which saves faulting every batch's buffers in anew. The block is never touched.
     np.empty(32_000_000, np.uint8)
-    shelf, forms = shelf or Shelf(), _Forms()
-    numbers: Store[Ints] = Store()
+    store, forms = store or ChunkStore(), _Forms()
+    numbers: SpillList[Ints] = SpillList()
     documents, empty, excluded, parts = [], [], [], []
     numbered = (_Numbered(run, number) for number, run in enumerate(runs))
     notes: dict[str, None] = {}
     start = rows = words = guessed = 0
     with progress("Counting words") as show:
-        for summary in shelf.fill(partial(_count_part, rules=rules), numbered):
+        for summary in store.fill(partial(_count_part, rules=rules), numbered):
             numbers.append(forms.add(summary))
             if summary.part is not None:
                 parts.append((*summary.part[:2], rows))
@@ -137,7 +137,7 @@ def count(runs: Runs, rules: WordRules, shelf: Shelf | None = None) -> Counted:
     )
     sizes = [len(part.rows) for part in documents]
     return Counted(
-        shelf,
+        store,
         numbers,
         sizes,
         *forms.totals(),

@@ -12,8 +12,8 @@ from termwise.base.arrays import Ints, Keys
 from termwise.base.executor import stream
 from termwise.corpus.batches import Part, Runs
 from termwise.corpus.counting import Counted
-from termwise.corpus.tokens import Tokens, tokenise
-from termwise.corpus.words import WordRules
+from termwise.text.tokens import Tokens, tokenise
+from termwise.text.words import WordRules
 
 Result = TypeVar("Result")
 

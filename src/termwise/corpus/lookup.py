@@ -8,13 +8,13 @@ import polars as pl
 
 from termwise.base.arrays import Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
+from termwise.base.names import suggestion
 from termwise.corpus.batches import Origin
-from termwise.corpus.columns import suggestion
 from termwise.corpus.counting import Counted, count
-from termwise.corpus.numbering import Words
-from termwise.corpus.tokens import tokenise
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
-from termwise.corpus.words import WordRules, fold
+from termwise.text.numbering import Words
+from termwise.text.tokens import tokenise
+from termwise.text.words import WordRules, fold
 
 
 def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Series) -> int:

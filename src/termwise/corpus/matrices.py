@@ -7,13 +7,13 @@ import numpy as np
 
 from termwise.base.arrays import Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
+from termwise.columns.where import Condition
 from termwise.corpus.chunks import Chunk
-from termwise.corpus.columns import aligned
 from termwise.corpus.counting import Counted, Documents, dropped_rows
-from termwise.corpus.numbering import hash_runs
-from termwise.corpus.shelf import Shelf, Store
-from termwise.corpus.where import Condition
+from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.corpus.word_lists import as_terms
+from termwise.io.frames import aligned
+from termwise.text.numbering import hash_runs
 
 _CHUNK_CELLS = 400_000
 _LARGEST_COUNT = 2**31 - 1
@@ -114,14 +114,14 @@ def count_matrix(
     wanted = where.holds(metadata) if where else np.ones(len(lengths), np.bool_)
     kept = np.flatnonzero(wanted & (lengths > 0))
     empty, excluded = np.flatnonzero(wanted & (lengths == 0)), np.flatnonzero(~wanted)
-    matrix, shelf = matrix[kept], Shelf()
-    hashes = list(shelf.fill(lambda chunk: [(chunk, _hash_rows(chunk))], [cut_into_chunks(matrix)]))
+    matrix, store = matrix[kept], ChunkStore()
+    hashes = list(store.fill(lambda chunk: [(chunk, _hash_rows(chunk))], [cut_into_chunks(matrix)]))
     metadata = metadata[kept] if metadata.width else metadata
     # With their lengths, documents that differ only in pruned words are not taken for copies.
     joined = np.concatenate(hashes) + lengths[kept].astype(np.uint64)
     return Counted(
-        shelf,
-        Store([np.arange(len(forms), dtype=np.int32)] * len(hashes)),
+        store,
+        SpillList([np.arange(len(forms), dtype=np.int32)] * len(hashes)),
         [len(part) for part in hashes],
         forms,
         matrix.getnnz(axis=0),

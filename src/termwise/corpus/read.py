@@ -10,27 +10,28 @@ import polars as pl
 
 from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike
+from termwise.base.names import matching
+from termwise.columns.values import Notation, typed_frame
+from termwise.columns.where import Condition
 from termwise.corpus.batches import Origin, as_texts
-from termwise.corpus.columns import as_frame, find_column, find_text_column, matching, stacked
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.counting import Counted, count
-from termwise.corpus.files.counts import (
+from termwise.corpus.count_files import (
     ReadyCounts,
     from_long,
     from_matrix_market,
     is_matrix_market,
     long_columns,
 )
-from termwise.corpus.files.folders import open_documents
-from termwise.corpus.files.layout import Layout, Table
-from termwise.corpus.files.parts import FileRuns, Selection, with_file_columns
-from termwise.corpus.files.paths import Files, find_files
-from termwise.corpus.files.tables import open_table, read_table, whole_frame
+from termwise.corpus.counting import Counted, count
 from termwise.corpus.matrices import count_matrix
-from termwise.corpus.values import Notation, typed_frame
+from termwise.corpus.parts import FileRuns, Selection, with_file_columns
 from termwise.corpus.vocabulary import Pruning
-from termwise.corpus.where import Condition
-from termwise.corpus.words import WordOptions, WordRules
+from termwise.io.folders import open_documents
+from termwise.io.frames import as_frame, find_column, find_text_column, stacked
+from termwise.io.layout import Layout, Table
+from termwise.io.paths import Files, find_files
+from termwise.io.tables import open_table, read_table, whole_frame
+from termwise.text.words import WordOptions, WordRules
 
 Tables = list[tuple[Table, str | None]]
 
@@ -99,7 +100,7 @@ def read(
         ready = from_matrix_market(files.paths[0], files.names[0], terms, metadata)
         if id is not None:
             origin = replace(origin, id=find_column(id, getattr(metadata, "columns", []), "--id"))
-        return corpus(_shelved(ready, rules, condition), ready.notes)
+        return corpus(_counted(ready, rules, condition), ready.notes)
     if terms is not None:
         raise TermwiseError(f"--terms is for Matrix Market files, and {files.name} is none.")
 
@@ -111,7 +112,7 @@ def read(
         frame = stacked([with_file_columns(whole_frame(table), name) for table, name in tables])
         ready = from_long(frame, long, metadata, id, decimal)
         origin = replace(origin, id=ready.id)
-        return corpus(_shelved(ready, rules, condition), [*notes, *ready.notes])
+        return corpus(_counted(ready, rules, condition), [*notes, *ready.notes])
     if metadata is not None and not files.are_documents:
         raise TermwiseError(
             f"--metadata is for a folder of text files or for ready-made counts, but {files.name} "
@@ -127,7 +128,7 @@ def read(
     runs = FileRuns(files, tables, Selection(text, sample.columns, keep, condition))
     rules = rules.given(as_texts(sample[text]))
     origin = replace(origin, batches=runs, text=text, id=id)
-    return corpus(count(runs(), rules, _shelf(client, files)), notes, typed)
+    return corpus(count(runs(), rules, _store(client, files)), notes, typed)
 
 
 def _open(files: Files, layout: Layout, metadata: pl.DataFrame | None, id: str | None) -> Tables:
@@ -164,7 +165,7 @@ def _kept(wanted: list[str | None], text: str, columns: list[str]) -> list[str]:
     return [text, *dict.fromkeys(kept)]
 
 
-def _shelved(ready: ReadyCounts, rules: WordRules, condition: Condition | None) -> Counted:
+def _counted(ready: ReadyCounts, rules: WordRules, condition: Condition | None) -> Counted:
     if rules.ngrams > 1 or rules.segment or rules.own_tokens:
         raise TermwiseError(
             "Ready-made counts have no word order, so --ngrams, --segment and --tokens cannot "
@@ -173,11 +174,11 @@ def _shelved(ready: ReadyCounts, rules: WordRules, condition: Condition | None) 
     return count_matrix(ready.matrix, ready.vocabulary, ready.metadata, where=condition)
 
 
-def _shelf(client: Any, files: Files) -> Any:
+def _store(client: Any, files: Files) -> Any:
     if client is None:
         return None
     if files.is_copy:
         raise TermwiseError(f"Workers cannot read {files.name}. Give them a file that all can see.")
-    from termwise.corpus.cluster import ClusterShelf
+    from termwise.corpus.store.dask import DaskStore
 
-    return ClusterShelf(client)
+    return DaskStore(client)

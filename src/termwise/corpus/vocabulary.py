@@ -12,8 +12,8 @@ from termwise.base.arrays import Ints, Sparse
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted
-from termwise.corpus.numbering import Numbering, Words
-from termwise.corpus.words import WordRules
+from termwise.text.numbering import Numbering, Words
+from termwise.text.words import WordRules
 
 Result = TypeVar("Result")
 
@@ -107,7 +107,7 @@ def map_terms(
     found: Counted, places: Ints, function: Callable[..., Result], *per_document: Any
 ) -> Iterator[Result]:
     """One pass over the chunks, with each form f numbered as `places[f]`."""
-    return found.shelf.map(call_renumbered, renumbering(found, places, function, per_document))
+    return found.store.map(call_renumbered, renumbering(found, places, function, per_document))
 
 
 def renumbering(

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from termwise.base.errors import TermwiseError, unfitted
-from termwise.corpus.columns import as_series
+from termwise.io.frames import as_series
 
 
 def as_terms(vocabulary: Any) -> pl.Series:

@@ -7,9 +7,10 @@ import polars as pl
 
 from termwise.base.arrays import Ints
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
-from termwise.base.display import Displayed, Grid
+from termwise.base.display import Grid
 from termwise.base.errors import check_whole
 from termwise.base.progress import progress
+from termwise.base.result import Displayed
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.classic import TwoByTwo, g2
 from termwise.keyness.comparison import (
@@ -17,7 +18,7 @@ from termwise.keyness.comparison import (
     compare,
     with_q_values,
 )
-from termwise.keyness.design import Design
+from termwise.keyness.design import Grouping
 from termwise.keyness.ratio_test import CRITICAL
 
 
@@ -39,7 +40,7 @@ class NoiseCheck(Displayed):
         return [Grid(header, rows, title, caption, numeric=header[1:])]
 
 
-def check_in_noise(corpus: Corpus, design: Design, shuffles: int, seed: int) -> NoiseCheck:
+def check_in_noise(corpus: Corpus, design: Grouping, shuffles: int, seed: int) -> NoiseCheck:
     check_whole("shuffles", shuffles)
     check_whole("seed", seed, 0)
     random, found = np.random.default_rng(seed), []

@@ -11,16 +11,17 @@ import polars as pl
 from termwise.base.arrays import Bools, Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
-from termwise.corpus.columns import check_same_order, listed, matching
+from termwise.base.names import listed, matching
+from termwise.columns.groups import Groups, as_labels, check_group_count, column_labels
 from termwise.corpus.corpus import LONG_TEXT, Corpus
-from termwise.corpus.groups import Labels, as_labels, check_group_count, column_labels
+from termwise.io.frames import check_same_order
 
 PATH_SEPARATOR = " / "
 _DEEPEST = 10  # levels of a hierarchy
 
 
 @dataclass(frozen=True)
-class Design:
+class Grouping:
     """Groups are numbered through all levels of a hierarchy, with siblings next to each other."""
 
     names: list[str]
@@ -50,7 +51,7 @@ class Design:
         found = matching(str(name), ends)
         if found and ends.count(found[0]) == 1 and not matching(str(name), self.names):
             return ends.index(found[0])
-        return Labels(self.names, np.empty(0, np.int64)).find(name)
+        return Groups(self.names, np.empty(0, np.int64)).find(name)
 
 
 def plan(
@@ -61,7 +62,7 @@ def plan(
     reference: Any,
     cluster: Any,
     keep_duplicates: bool,
-) -> Design:
+) -> Grouping:
     levels = _group_labels(corpus, by, groups)
     notes = [note for labels in levels for note in labels.notes]
     left_out = {"no label": levels[0].codes < 0}
@@ -95,7 +96,7 @@ def plan(
         )
     if alone := [names[family.start] for family in families if len(family) == 1]:
         notes.append(f"Not listed, for want of a sibling to compare with: {listed(alone, 5)}.")
-    design = Design(
+    design = Grouping(
         names,
         parents,
         depths,
@@ -109,7 +110,7 @@ def plan(
     return _narrowed(design, target, reference)
 
 
-def _group_labels(corpus: Corpus, by: str | Sequence[str] | None, groups: Any) -> list[Labels]:
+def _group_labels(corpus: Corpus, by: str | Sequence[str] | None, groups: Any) -> list[Groups]:
     if (by is None) == (groups is None):
         raise TermwiseError("Give either by= (a column's name) or groups= (a label a document).")
     if by is None:
@@ -127,7 +128,7 @@ def _group_labels(corpus: Corpus, by: str | Sequence[str] | None, groups: Any) -
     return list(given.values())
 
 
-def _labels(corpus: Corpus, source: Any, option: str) -> Labels:
+def _labels(corpus: Corpus, source: Any, option: str) -> Groups:
     """A column by name, or labels for each row of the input or for each document kept."""
     if isinstance(source, str):
         return column_labels(corpus.metadata, source, option)
@@ -144,7 +145,7 @@ def _labels(corpus: Corpus, source: Any, option: str) -> Labels:
     return labels
 
 
-def _copies(corpus: Corpus, levels: list[Labels], clusters: Ints | None, kept: Bools) -> Bools:
+def _copies(corpus: Corpus, levels: list[Groups], clusters: Ints | None, kept: Bools) -> Bools:
     """Every long text of a group but one of each; that one is from its first cluster."""
     long = np.flatnonzero(kept & (corpus.lengths >= LONG_TEXT))
     hashes = np.sort(corpus.hashes[long])
@@ -159,7 +160,7 @@ def _copies(corpus: Corpus, levels: list[Labels], clusters: Ints | None, kept: B
 
 
 def _number_groups(
-    levels: list[Labels], kept: Bools
+    levels: list[Groups], kept: Bools
 ) -> tuple[list[str], list[str | None], list[int], Ints, list[range]]:
     names: list[str] = []
     parents: list[str | None] = []
@@ -184,7 +185,7 @@ def _number_groups(
     return names, parents, depths, membership, families
 
 
-def _narrowed(design: Design, target: Any, reference: Any) -> Design:
+def _narrowed(design: Grouping, target: Any, reference: Any) -> Grouping:
     if target is None:
         if reference is not None:
             raise TermwiseError("--reference needs --target, the group to compare with it.")

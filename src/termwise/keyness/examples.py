@@ -8,10 +8,12 @@ import polars as pl
 from termwise.base.arrays import Bools, Ints, Keys
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
-from termwise.keyness.design import Design
+from termwise.keyness.design import Grouping
 
 
-def choose_documents(corpus: Corpus, design: Design, wanted: pl.DataFrame, n: int) -> pl.DataFrame:
+def choose_documents(
+    corpus: Corpus, design: Grouping, wanted: pl.DataFrame, n: int
+) -> pl.DataFrame:
     """Up to `n` different texts for each `group` and `word` of `wanted`, in one pass.
 
     Texts are taken in the order of their hashes: a fair sample that ignores the order of the rows.

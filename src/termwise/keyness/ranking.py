@@ -16,7 +16,7 @@ from termwise.base.executor import run_each
 from termwise.keyness.classic import MEASURES, TwoByTwo
 from termwise.keyness.curves import GROUP_WEIGHT
 from termwise.keyness.pairs import Pairs
-from termwise.labels.frex import Frex, harmonic
+from termwise.scoring.frex import Frex, harmonic
 
 METHODS = ("loglog", "counts", *MEASURES)
 TIED_DIGITS = 14  # scores that agree this far differ only by rounding

@@ -106,7 +106,7 @@ def _within(work: Floats, x: float) -> float:
     return min(max(x, 2.0), work.shape[1] - 4.0)
 
 
-@kernel
+@helper
 def _climb(
     work: Floats, side: int, shift: float, precision: float, x: float
 ) -> tuple[float, float, float, float]:
@@ -193,7 +193,7 @@ def _permutation_limit(holders: int, units: int, all_units: int) -> float:
     return surprise - math.log1p(1.3 * surprise) if surprise > 2 else surprise / 2.8
 
 
-@kernel
+@helper
 def _interval_end(
     work: Floats,
     best: float,

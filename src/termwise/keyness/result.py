@@ -6,18 +6,19 @@ from typing import Any
 
 import polars as pl
 
-from termwise.base.display import Grid, Reported, counted
+from termwise.base.display import Grid, counted
 from termwise.base.errors import check_whole
-from termwise.corpus.columns import listed
+from termwise.base.names import listed
+from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.excerpts import as_columns
-from termwise.corpus.phrases import PHRASE_DEPTH, top_phrases
 from termwise.keyness.check import NoiseCheck, check_in_noise
-from termwise.keyness.design import Design
+from termwise.keyness.design import Grouping
 from termwise.keyness.evidence import FEWEST_UNITS
 from termwise.keyness.examples import choose_documents
 from termwise.keyness.printing import keyword_grids
 from termwise.keyness.ranking import Ranked, as_rows
+from termwise.text.phrases import PHRASE_DEPTH, top_phrases
 
 COLUMNS = [
     "group",
@@ -39,7 +40,7 @@ _LITTLE_POWER = 10  # units
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Keywords(Reported):
+class Keywords(Result):
     """Each group's words, ranked and tested.
 
     `groups` has a row for each group: its `parent`, what it was `compared_with`, its `documents`,
@@ -48,7 +49,7 @@ class Keywords(Reported):
     """
 
     corpus: Corpus
-    design: Design
+    design: Grouping
     ranked: list[Ranked]
     groups: pl.DataFrame
     method: str

@@ -10,12 +10,12 @@ import polars as pl
 from termwise.base.arrays import Bools, Floats, Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
-from termwise.corpus.columns import as_frame
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.read import read
-from termwise.corpus.words import fold
-from termwise.labels.checks import as_numbers
+from termwise.io.frames import as_frame
 from termwise.labels.matrix import TopicMatrix
+from termwise.scoring.checks import as_numbers
+from termwise.text.words import fold
 
 Array = TypeVar("Array", Floats, Ints)
 

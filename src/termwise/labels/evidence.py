@@ -8,9 +8,9 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.executor import blocks, run_each
-from termwise.labels.frex import Frex, sum_rows
 from termwise.labels.matrix import TopicMatrix
 from termwise.labels.responsibility import as_factors, estimate_shares, share_out
+from termwise.scoring.frex import Frex, sum_rows
 
 BURST_SHARE = 0.5
 _PRIOR_DOCUMENTS = 2
@@ -19,7 +19,7 @@ _SAMPLE = 1000
 _LEAST_CORRELATION = 0.7
 
 
-class Evidence:
+class TopicUsage:
     """A corpus's counts, documents × the model's words, beside the model's topics."""
 
     def __init__(self, counts: Sparse, lengths: Ints, matrix: TopicMatrix) -> None:

@@ -14,10 +14,7 @@ from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_share
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.word_lists import as_terms
-from termwise.corpus.words import WordRules
 from termwise.labels import quality
-from termwise.labels.adapters import adapt, library_of
-from termwise.labels.checks import probabilities_from_logs
 from termwise.labels.documents import (
     aligned_counts,
     as_corpus,
@@ -25,15 +22,18 @@ from termwise.labels.documents import (
     check_overlap,
     rows_for,
 )
-from termwise.labels.evidence import Evidence
-from termwise.labels.files import read_vocabulary, read_word_counts
-from termwise.labels.frex import Frex
-from termwise.labels.from_bertopic import recount_bertopic
+from termwise.labels.evidence import TopicUsage
+from termwise.labels.importers.bertopic import recount_bertopic
+from termwise.labels.importers.files import read_vocabulary, read_word_counts
+from termwise.labels.importers.objects import adapt, library_of
 from termwise.labels.matrix import TopicMatrix, as_matrix
 from termwise.labels.model import TopicModel
 from termwise.labels.ranking import Ranking, likeliest_words
 from termwise.labels.result import TABLE_DEPTH, Labels
 from termwise.labels.vocabulary import check_order, check_width, counts_by_column
+from termwise.scoring.checks import probabilities_from_logs
+from termwise.scoring.frex import Frex
+from termwise.text.words import WordRules
 
 
 def label(
@@ -79,7 +79,7 @@ def label(
         else:
             by_document = aligned_counts(corpus, terms)
         check_overlap(matrix, likeliest, figures["dead"], by_document.getnnz(axis=0), terms)
-        evidence = Evidence(by_document, corpus.lengths, matrix)
+        evidence = TopicUsage(by_document, corpus.lengths, matrix)
         shares = _shares(evidence, corpus, matrix, source, shares, notes)
         figures["effective_documents"] = evidence.effective_documents(shares)
         usage, robust = evidence.words, evidence.robust_frex(shares)
@@ -140,7 +140,7 @@ def _terms(source: TopicModel, corpus: Any, shape: tuple[int, int], notes: list[
 
 
 def _shares(
-    evidence: Evidence,
+    evidence: TopicUsage,
     corpus: Corpus,
     matrix: TopicMatrix,
     source: TopicModel,

@@ -8,7 +8,7 @@ import numpy as np
 from termwise.base.arrays import Bools, Floats
 from termwise.base.errors import TermwiseError
 from termwise.base.executor import run_each
-from termwise.labels.checks import (
+from termwise.scoring.checks import (
     as_numbers,
     check_finite,
     check_shape,

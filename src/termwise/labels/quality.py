@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Bools, Floats, Ints, Sparse
-from termwise.labels.frex import Frex, harmonic
 from termwise.labels.matrix import TopicMatrix
+from termwise.scoring.frex import Frex, harmonic
 
 TOP_WORDS = 10
 _EXCLUSIVITY_WEIGHT = 0.7

@@ -10,11 +10,11 @@ import polars as pl
 from termwise.base.arrays import Floats, Ints
 from termwise.base.executor import stream
 from termwise.base.progress import progress
-from termwise.labels.checks import topic_blocks
-from termwise.labels.frex import Frex, sum_rows
 from termwise.labels.matrix import TopicMatrix
-from termwise.labels.measures import floored_log, log_token_shares
-from termwise.labels.ranks import scratch
+from termwise.scoring.checks import topic_blocks
+from termwise.scoring.frex import Frex, sum_rows
+from termwise.scoring.measures import floored_log, log_token_shares
+from termwise.scoring.ranks import scratch
 
 MEASURES = ("prob", "frex", "lift", "score", "robust_frex")
 

@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats
-from termwise.base.display import Grid, Reported, counted
+from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_choice, check_whole
+from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.phrases import PHRASE_DEPTH, top_phrases
-from termwise.corpus.words import WordRules
 from termwise.labels.evidence import BURST_SHARE
 from termwise.labels.ranking import Ranking
+from termwise.text.phrases import PHRASE_DEPTH, top_phrases
+from termwise.text.words import WordRules
 
 TABLE_DEPTH = 100
 _TITLES = {
@@ -30,7 +31,7 @@ _EXCERPT = 240
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Labels(Reported):
+class Labels(Result):
     """What `termwise.label` returns. Topics keep their model's numbers in every view.
 
     `quality` has a row for each topic, in the order shown. `word_counts` are those that shrinkage

@@ -8,7 +8,7 @@ import polars as pl
 from termwise.base.arrays import Floats
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
-from termwise.labels.checks import check_word_counts, transposed
+from termwise.scoring.checks import check_word_counts, transposed
 
 
 def check_width(terms: pl.Series, shape: tuple[int, int]) -> None:

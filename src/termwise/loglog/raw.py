@@ -15,10 +15,10 @@ from termwise.base.arrays import Floats, Sparse
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.files import PathLike
 from termwise.corpus.matrices import check_counts
-from termwise.loglog.ascent import by_differences, climb
 from termwise.loglog.distribution import quantile, uniform_draws, whole_part
 from termwise.loglog.fit import tally_matrix
 from termwise.loglog.model import as_saved, check_columns
+from termwise.loglog.newton import by_differences, climb
 from termwise.loglog.probability import scale_and_tail
 from termwise.loglog.solvers import LARGEST_TAIL, PRIOR_DOCUMENTS, SMALLEST_TAIL
 

@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Bools, Floats, Ints, Sparse
-from termwise.base.display import Grid, Reported, counted
+from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_share, check_whole
 from termwise.base.progress import progress
+from termwise.base.result import Result
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import LONG_TEXT, Corpus, check_corpus
+from termwise.profiles.baselines import MODELS, OURS, fit_laws, log_likelihoods
 from termwise.profiles.printing import comparison_grids
-from termwise.profiles.rivals import MODELS, OURS, fit_laws, log_likelihoods
 
 _FEWEST_SAMPLED = 20  # texts, however long they are
 _FEWEST_JUDGES = 10  # held-out texts; with fewer, a standard error means little
@@ -21,7 +22,7 @@ _FREQUENCIES = {"under 0.1%": 0.0, "0.1% to 1%": 0.001, "1% to 10%": 0.01, "10% 
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ModelComparison(Reported):
+class ModelComparison(Result):
     """Held-out fit. `table` has a row for each model, the best first.
 
     `nats_per_token` is minus `log_likelihood` over the held-out tokens, so lower is better.

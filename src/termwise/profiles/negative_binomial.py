@@ -13,8 +13,8 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
 from termwise.base.executor import run_each
-from termwise.loglog.ascent import climb
 from termwise.loglog.cells import Cells
+from termwise.loglog.newton import climb
 
 # The standard deviation of a word's log k around the shared one. Left to itself, a word that never
 # happened to repeat would be given the Poisson law, and lose heavily on new documents.

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
-from termwise.base.display import Grid, Reported
+from termwise.base.display import Grid
 from termwise.base.errors import TermwiseError, check_choice, check_share, check_whole
 from termwise.base.executor import run_each
 from termwise.base.files import PathLike, check_destination
+from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.cells import Tally
@@ -26,7 +27,7 @@ _RUN_CELLS = 200_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Terms(Reported):
+class Terms(Result):
     """A profile of each word. `rows` is `table` in the vocabulary's order, as `model.beta` is."""
 
     corpus: Corpus

@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from termwise.base.errors import TermwiseError, check_choice, check_whole
-from termwise.report.figure import Figure
+from termwise.report.charts.figure import Figure
 from termwise.report.views import call, view_of
 
 

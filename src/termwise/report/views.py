@@ -40,7 +40,7 @@ class Page:
 def view_of(result: Any) -> Any:
     for kind in type(result).__mro__:
         if kind.__name__ in _VIEWS:
-            return import_module(f"termwise.report.{_VIEWS[kind.__name__]}")
+            return import_module(f"termwise.report.pages.{_VIEWS[kind.__name__]}")
     raise TermwiseError(f"A {type(result).__name__} has no report and no charts.")
 
 

@@ -13,8 +13,8 @@ from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.errors import TermwiseError, check_choice, check_share
 from termwise.corpus.matrices import check_counts
 from termwise.loglog.bands import QUICK_SHAPE_CELLS, Bands, fit_banded
-from termwise.loglog.classes import fit_classes
 from termwise.loglog.fit import tally_matrix
+from termwise.loglog.group_models import fit_classes
 
 
 class _OnCounts(BaseEstimator):  # type: ignore[misc]

@@ -10,8 +10,8 @@ from termwise.base.arrays import Floats, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.matrices import check_counts
-from termwise.stm.covariates import as_table
-from termwise.stm.fit import fit_topics
+from termwise.topics.covariates import as_table
+from termwise.topics.fit import fit_topics
 
 
 class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

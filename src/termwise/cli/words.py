@@ -1,0 +1,44 @@
+"""The options that say how texts are cleaned and cut into words."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+from typer import Option
+
+
+@dataclass(frozen=True)
+class WordFlags:
+    """The arguments of `termwise.read` that concern words."""
+
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Remove stop words and stem: en, de, ru, zh, ...")
+    ] = None
+    stop_words: Annotated[
+        str | None, Option(metavar="FILE", help="Also remove the words in this file.")
+    ] = None
+    no_stem: Annotated[bool, Option("--no-stem", help="With --language, do not stem.")] = False
+    no_numbers: Annotated[bool, Option("--no-numbers", help="Remove numbers.")] = False
+    ngrams: Annotated[
+        int, Option(min=1, max=3, metavar="N", help="Also count phrases of up to N words.")
+    ] = 1
+    tokens: Annotated[
+        bool, Option("--tokens", help="The texts are cut already: split at spaces, and no more.")
+    ] = False
+    min_documents: Annotated[
+        int | None, Option(min=1, metavar="N", help="Keep words in at least N documents.")
+    ] = None
+    max_terms: Annotated[
+        int | None, Option(min=1, metavar="N", help="Keep the N terms in most documents.")
+    ] = None
+    segment: Annotated[
+        int | None, Option(min=1, metavar="N", help="Cut documents into passages of N words.")
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        options = asdict(self)
+        options |= {
+            "stem": not options.pop("no_stem"),
+            "numbers": not options.pop("no_numbers"),
+            "tokenizer": str.split if options.pop("tokens") else None,
+        }
+        return options

@@ -1,0 +1,1 @@
+"""Column types, bins, groups, conditions and formulas."""

@@ -1,0 +1,1 @@
+"""Formulas in R's notation, and their design matrices."""

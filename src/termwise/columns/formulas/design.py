@@ -1,0 +1,130 @@
+"""The design matrix: a formula's terms as columns, learned once and replayed on new rows."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Floats, Ints
+from termwise.base.errors import TermwiseError
+from termwise.columns.formulas.grammar import Term, Variable, variables_of
+from termwise.columns.formulas.variables import FUNCTIONS, MOST_COLUMNS, Block, evaluate, learn
+
+INTERCEPT = "(Intercept)"
+_MOST_CELLS = 250_000_000
+
+
+@dataclass(frozen=True)
+class Design:
+    """`names` are the matrix's columns. `aliased` were left out, as sums of earlier ones."""
+
+    formula: str
+    terms: tuple[Term, ...]
+    names: tuple[str, ...] = (INTERCEPT,)
+    aliased: tuple[str, ...] = ()
+
+    @classmethod
+    def learn(
+        cls, formula: str, terms: list[Term], covariates: pl.DataFrame, rows: Ints
+    ) -> tuple["Design", Floats]:
+        """The design of these covariates, and their matrix. `rows` are for messages."""
+        learned = {
+            variable: learn(variable, covariates[variable.column], rows)
+            for variable in variables_of(terms)
+        }
+        design = cls(formula, tuple(tuple(learned[one] for one in term) for term in terms))
+        blocks = design._blocks(covariates, rows)
+        width = 1 + sum(math.prod(len(block.names) for block in term) for term in blocks)
+        if terms and width > (most := min(len(rows) - 1, MOST_COLUMNS, _MOST_CELLS // len(rows))):
+            raise TermwiseError(
+                f"The formula {formula!r} has {width:,} coefficients, and {len(rows):,} documents "
+                f"allow at most {most:,}. Use fewer columns, levels or interactions."
+            )
+        matrix, names = _multiply_out(blocks, len(rows))
+        kept = _independent(matrix)
+        design = replace(
+            design,
+            names=tuple(names[place] for place in kept),
+            aliased=tuple(name for place, name in enumerate(names) if place not in kept),
+        )
+        return design, matrix[:, kept] if design.aliased else matrix
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(variable.column for variable in variables_of(self.terms)))
+
+    @property
+    def curves(self) -> list[Variable]:
+        """The splines and polynomials, whose single coefficients mean little."""
+        variables = variables_of(self.terms)
+        return [one for one in variables if one.steps and one.steps[-1][0] in ("bs", "ns", "poly")]
+
+    @property
+    def plain_names(self) -> list[str]:
+        """The coefficients that mean something alone: not the intercept, nor a piece of a curve."""
+        curves = [f"{curve.label}[" for curve in self.curves]
+        return [name for name in self.names[1:] if not any(one in name for one in curves)]
+
+    def matrix(self, covariates: pl.DataFrame, rows: Ints) -> Floats:
+        matrix, names = _multiply_out(self._blocks(covariates, rows), len(rows))
+        return matrix[:, [names.index(name) for name in self.names]] if self.aliased else matrix
+
+    def to_settings(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> "Design":
+        """The formula's text is kept for display, and is not read again."""
+
+        def variable(label: str, column: str, steps: list[Any]) -> Variable:
+            if any(function not in FUNCTIONS for function, _ in steps):
+                raise TermwiseError(f"its formula uses an unknown function, in {label!r}.")
+            return Variable(label, column, tuple((name, dict(given)) for name, given in steps))
+
+        terms = tuple(tuple(variable(**one) for one in term) for term in settings["terms"])
+        return cls(settings["formula"], terms, tuple(settings["names"]), tuple(settings["aliased"]))
+
+    def _blocks(self, covariates: pl.DataFrame, rows: Ints) -> list[list[Block]]:
+        """R's rule: a factor loses its first level where the rest of its term is a term too."""
+        present = {frozenset(), *map(frozenset, self.terms)}
+        evaluated = {
+            variable: evaluate(variable, covariates[variable.column], rows)
+            for variable in variables_of(self.terms)
+        }
+
+        def coded(variable: Variable, term: Term) -> Block:
+            block = evaluated[variable]
+            if block.is_factor and frozenset(term) - {variable} in present:
+                return Block(block.values[:, 1:], block.names[1:])
+            return block
+
+        return [[coded(variable, term) for variable in term] for term in self.terms]
+
+
+def _multiply_out(terms: list[list[Block]], height: int) -> tuple[Floats, list[str]]:
+    columns: list[Floats] = [np.ones((height, 1))]
+    all_names = [INTERCEPT]
+    for first, *others in terms:
+        values, names = first.values, first.names
+        for block in others:
+            values = (block.values[:, :, None] * values[:, None, :]).reshape(height, -1)
+            names = [f"{left}:{right}" for right in block.names for left in names]
+        columns.append(values)
+        all_names += names
+    return np.hstack(columns), all_names
+
+
+def _independent(matrix: Floats) -> list[int]:
+    """The intercept, and each later column that those before it do not already span."""
+    centred = matrix - matrix[0]  # first, so that a constant column becomes exactly zero
+    centred -= centred.mean(axis=0)
+    left = centred.T @ centred
+    whole, kept = left.diagonal().copy(), [0]
+    for column in range(1, len(left)):
+        if left[column, column] > 1e-11 * whole[column]:
+            kept.append(column)
+            link = left[column, column + 1 :] / math.sqrt(left[column, column])
+            left[column + 1 :, column + 1 :] -= np.outer(link, link)
+    return kept

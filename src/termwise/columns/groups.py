@@ -1,0 +1,110 @@
+"""Turn a column's values into groups."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from termwise.base.arrays import Ints
+from termwise.base.errors import TermwiseError
+from termwise.base.limits import MAX_GROUPS
+from termwise.base.names import listed, loosely, matching, suggestion
+from termwise.columns.bins import binned
+from termwise.io.frames import as_series, find_column
+
+# With more values than this, a column in which nearly every value occurs once is an identifier.
+_FEW_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A column as groups."""
+
+    names: list[str]  # in a natural order that does not depend on the order of the rows
+    codes: Ints  # each document's place in `names`; -1 where it has no label
+    notes: tuple[str, ...] = ()  # what the summary should say, such as that spellings were merged
+
+    def find(self, value: Any) -> int:
+        """The place in `names` of a group as a user typed it."""
+        if isinstance(value, list | tuple | set):
+            raise TermwiseError(f"Name one group, not several; got {value!r}.")
+        name = _as_text(as_series([value], "A group"))[0] or ""
+        if found := matching(name, self.names):
+            return self.names.index(found[0])
+        raise TermwiseError(
+            f"There is no group {name!r}.{suggestion(name, self.names)} "
+            f"The groups are {listed(self.names)}."
+        )
+
+
+def as_labels(values: Any) -> Groups:
+    """Group a column or a sequence of labels. Case and stray spaces make no other group."""
+    series = as_series(values, "The labels").alias("value")
+    if series.dtype.is_nested() or series.dtype == pl.Binary:
+        raise TermwiseError(
+            f"Each document needs one label, but these are of type {series.dtype}. "
+            "Give a column of text, numbers or dates."
+        )
+    if series.dtype in (pl.Categorical, pl.Null):
+        series = series.cast(pl.String)
+    seen = series.drop_nulls().value_counts()
+    tidy = _as_text(seen["value"]).str.normalize("NFC").str.replace_all(r"[\s\ufeff\u200b]+", " ")
+    seen = seen.with_columns(name=tidy.str.strip_chars()).filter(pl.col("name") != "")
+    seen = seen.with_columns(key=pl.col("name").str.normalize("NFKC").str.to_lowercase())
+    groups = (
+        seen.sort(pl.col("count").sum().over("name"), "name", descending=[True, False])
+        .group_by("key")
+        .agg(pl.first("name", "value"), spellings=pl.len())
+    )
+    order = _natural_order(pl.col("key")) if series.dtype == pl.String else [pl.col("value")]
+    groups = groups.sort(order).with_row_index("code")
+    seen = seen.join(groups.select("key", "code"), on="key")
+    codes = series.replace_strict(seen["value"], seen["code"], default=-1, return_dtype=pl.Int64)
+    notes = []
+    if merged := groups.filter(pl.col("spellings") > 1)["name"].to_list():
+        notes.append(
+            f"Groups that differ only by case or spaces were merged into {listed(merged, 5)}."
+        )
+    return Groups(groups["name"].to_list(), codes.to_numpy(writable=True), tuple(notes))
+
+
+def _as_text(values: pl.Series) -> pl.Series:
+    if values.dtype == pl.Duration:
+        return values.dt.to_string("polars")
+    text = values.cast(pl.String)
+    if values.dtype.is_float():  # pandas makes floats of whole numbers that have a gap
+        return text.str.strip_suffix(".0")
+    if values.dtype == pl.Datetime:
+        return text.str.replace(r"( 00:00:00)?\.0+$", "")
+    return text
+
+
+def _natural_order(key: pl.Expr) -> list[pl.Expr]:
+    """Numbers by value, then text with "wave 2" before "wave 10"."""
+    number = key.cast(pl.Float64, strict=False)
+    padded = key.str.replace_all(r"[0-9]+", "0" * 20 + "$0").str.replace_all(r"0*([0-9]{20})", "$1")
+    return [number.is_null(), number, padded, key]
+
+
+def column_labels(metadata: pl.DataFrame, name: str, option: str) -> Groups:
+    """The groups that the user means by `name`, given for `option`: COLUMN or COLUMN:BINS."""
+    if isinstance(name, str) and ":" in name and not matching(name, metadata.columns):
+        column, _, bins = name.rpartition(":")
+        values = metadata[find_column(column, metadata.columns, option)]
+        return as_labels(binned(values, loosely(bins)))
+    return as_labels(metadata[find_column(name, metadata.columns, option)])
+
+
+def check_group_count(labels: Groups, name: str) -> None:
+    """Refuse more groups than can be compared, and columns that name rows instead of groups."""
+    groups, documents = len(labels.names), int((labels.codes >= 0).sum())
+    if groups > MAX_GROUPS:
+        problem = f"above the limit of {MAX_GROUPS:,} groups"
+    elif groups > _FEW_GROUPS and groups > 0.9 * documents:
+        problem = "so it names documents and not groups"
+    else:
+        return
+    raise TermwiseError(
+        f"Column {name!r} has {groups:,} different values in {documents:,} documents, {problem}. "
+        f"Choose another column, or bin numbers and dates: {name}:quartiles, {name}:year."
+    )

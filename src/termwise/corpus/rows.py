@@ -1,0 +1,34 @@
+"""Match values that a user gives for each row to a corpus's documents."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Ints
+from termwise.base.display import counted
+from termwise.base.errors import TermwiseError
+from termwise.io.frames import check_same_order
+
+
+def match_rows(
+    values: Any, size: int, what: str, rows: Ints, dropped: pl.DataFrame, index: Any = None
+) -> Ints:
+    """For each document, its position among the `size` entries of `values`.
+
+    The values are for each row of the input, or else for each document that was kept; so the
+    passages of a text share its row's value. `rows` are the documents' rows, from 1, `dropped`
+    lists the others, and `index` is the texts' pandas index, if they had one.
+    """
+    total = int(np.append(rows, dropped["row"].to_numpy()).max())
+    if size == total:
+        check_same_order(index, values, what)
+        return rows - 1
+    if size == len(rows):
+        check_same_order(None if index is None else index[rows - 1], values, what)
+        return np.arange(size)
+    kept = f", or for each of the {len(rows):,} documents kept" if len(rows) != total else ""
+    raise TermwiseError(
+        f"{what} has {counted(size, 'row')} for {counted(total, 'document')}. "
+        f"Give one for each{kept}."
+    )

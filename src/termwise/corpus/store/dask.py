@@ -1,0 +1,199 @@
+"""A store on a Dask cluster: workers read their own parts of the files, and keep their chunks.
+
+Dask remembers how each chunk was made, so those of a worker that dies are made again elsewhere.
+"""
+
+import asyncio
+import uuid
+import weakref
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import Any, TypeVar
+
+from termwise import __version__
+from termwise.base.errors import TermwiseError, import_extra
+from termwise.corpus.chunks import Chunk
+from termwise.corpus.store.local import ChunkStore
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60  # how long to wait while there is no worker at all
+_ADDED_AT_ONCE = 16
+
+
+class DaskStore(ChunkStore):
+    """Keeps chunks on the workers of a Dask client, or of the scheduler at an address."""
+
+    def __init__(self, client: Any) -> None:
+        self._dask = import_extra("distributed", "dask", "Running on a cluster")
+        self._client = self._connect(client) if isinstance(client, str) else client
+        if not isinstance(self._client, self._dask.Client):
+            raise TermwiseError(
+                "client must be a Dask Client or a scheduler's address; "
+                f"got a {type(client).__name__}."
+            )
+        self._places: list[tuple[Any, int]] = []  # each chunk's future, and its place in that
+        self._check_workers()
+
+    def _connect(self, address: str) -> Any:
+        try:
+            client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise TermwiseError(
+                f"Cannot reach a Dask scheduler at {address}: {error}. Check the address, such as "
+                "tcp://host:8786, and that `dask scheduler` is running there."
+            ) from error
+        weakref.finalize(self, client.close)
+        return client
+
+    def _check_workers(self) -> None:
+        def version() -> str | None:  # sent by value, so that it runs without termwise
+            import importlib.util
+
+            if importlib.util.find_spec("termwise") is None:
+                return None
+            return str(importlib.import_module("termwise").__version__)
+
+        with self._faults():
+            self._await_worker()
+            versions = self._client.run(version, on_error="ignore")
+        for worker, found in versions.items():
+            if found != __version__:
+                raise TermwiseError(
+                    f"The worker at {worker} has {f'termwise {found}' if found else 'no termwise'}"
+                    f". Install termwise {__version__} on every worker."
+                )
+
+    def fill(
+        self, make: Callable[[Part], list[tuple[Chunk, Result]]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[Result]:
+        def jobs() -> Iterator[tuple[Any, Any]]:
+            for run in runs:
+                made = self._submit(_make_all, _Sealed(make, run))
+                # Once the rest has been fetched, only the chunks stay on the worker.
+                yield self._submit(_side, made, 1), self._submit(_side, made, 0)
+
+        for rests, chunks in self._in_order(jobs()):
+            self._places += [(chunks, place) for place in range(len(rests))]
+            yield from rests
+
+    def map(
+        self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
+        jobs = (
+            (self._submit(_call, chunks, place, _Sealed(function, own)), None)
+            for (chunks, place), own in zip(self._places, arguments, strict=True)
+        )
+        return (result for result, _ in self._in_order(jobs))
+
+    def sum(
+        self,
+        function: Callable[..., Any],
+        arguments: Iterable[tuple[Any, ...]],
+        add: Callable[[Iterable[Any]], Result],
+    ) -> Result:
+        """Each worker adds up the results of its own chunks, and only its total travels."""
+        # For each worker, results that wait to be added: of chunks, of sums of those, and so on.
+        waiting: dict[Any, defaultdict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
+
+        def add_up(results: list[Any]) -> Any:
+            return self._submit(_add, _Sealed(add, None), results)
+
+        with self._faults():
+            homes = self._client.who_has([chunks for chunks, _ in self._places])
+            for (chunks, place), own in zip(self._places, arguments, strict=True):
+                levels, level = waiting[min(homes[chunks.key], default=None)], 0
+                levels[0].append(self._submit(_call, chunks, place, _Sealed(function, own)))
+                while len(levels[level]) == _ADDED_AT_ONCE:
+                    levels[level + 1].append(add_up(levels.pop(level)))
+                    level += 1
+            totals = [(add_up(list(chain(*own.values()))), None) for own in waiting.values()]
+        waiting.clear()
+        return add(total for total, _ in self._in_order(iter(totals)))
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self._client.submit(function, *arguments, key=f"termwise-{uuid.uuid4().hex}")
+
+    def _in_order(self, jobs: Iterator[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+        """Each job's result and its companion. Only a few are under way at once."""
+        pending: deque[tuple[Any, Any]] = deque()
+        with self._faults():
+            ahead = 4 * max(sum(self._client.nthreads().values()), 1)
+            while True:
+                while len(pending) < ahead and (job := next(jobs, None)):
+                    pending.append(job)
+                if not pending:
+                    return
+                future, companion = pending.popleft()
+                yield self._result(future), companion
+
+    def _result(self, future: Any) -> Any:
+        """Dask would wait for ever if every worker had gone, so look up now and then."""
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(timeout=5)
+                break
+            self._await_worker()
+        return future.result()
+
+    def _await_worker(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise TermwiseError(
+                f"The Dask scheduler has had no workers for {WORKER_SECONDS} s. "
+                "Start some with: dask worker ADDRESS"
+            ) from error
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        lost = TermwiseError(
+            "The connection to the Dask scheduler is closed or lost, and with it the counts on its "
+            "workers. Keep the client open until the analysis is done."
+        )
+        if self._client.status != "running":
+            raise lost
+        try:
+            yield
+        except self._dask.KilledWorker as error:
+            raise TermwiseError(
+                "Several Dask workers died on the same part of the input. "
+                "Give them more memory, and see their logs."
+            ) from error
+        except (OSError, CancelledError, asyncio.CancelledError) as error:
+            raise lost from error
+        except Exception as error:
+            if self._client.status != "running":
+                raise lost from error
+            raise
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TermwiseError("A corpus on a cluster cannot be pickled. Read it again instead.")
+
+
+class _Sealed:
+    """A function and its input. Dask would search bare tuples and dataclasses for tasks."""
+
+    def __init__(self, function: Callable[..., Any], given: Any) -> None:
+        self.function, self.given = function, given
+
+
+def _make_all(job: _Sealed) -> list[tuple[Chunk, Any]]:
+    return [made for part in job.given for made in job.function(part)]
+
+
+def _side(made: list[tuple[Chunk, Any]], side: int) -> list[Any]:
+    return [pair[side] for pair in made]
+
+
+def _call(chunks: list[Chunk], place: int, job: _Sealed) -> Any:
+    return job.function(chunks[place], *job.given)
+
+
+def _add(job: _Sealed, results: list[Any]) -> Any:
+    return job.function(results)

@@ -1,0 +1,94 @@
+"""Where chunks wait between passes: in memory up to a budget, and then on disk."""
+
+import mmap
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import IO, Any, Generic, Protocol, TypeVar
+
+from termwise.base import limits
+from termwise.base.executor import stream
+from termwise.base.files import scratch_file, write_scratch
+from termwise.corpus.chunks import Chunk
+
+
+class _Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+Item = TypeVar("Item", bound=_Sized)
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+class SpillList(Generic[Item]):
+    """A list whose items go to a temporary file once it holds MEMORY_BYTES."""
+
+    def __init__(self, items: Iterable[Item] = ()) -> None:
+        self._items: list[Item | slice] = []
+        self._bytes = 0
+        self._file: IO[bytes] | None = None
+        for item in items:
+            self.append(item)
+
+    def append(self, item: Item) -> None:
+        self._bytes += item.nbytes
+        if self._bytes <= limits.MEMORY_BYTES:
+            self._items.append(item)
+            return
+        self._file = self._file or scratch_file(self)
+        start = self._file.seek(-self._file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
+        write_scratch(self._file, pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
+        self._items.append(slice(start, self._file.tell()))
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, index: int) -> Item:
+        item = self._items[index]
+        if not isinstance(item, slice):
+            return item
+        assert self._file is not None
+        # A mapping has no shared position, so threads and forked children can read at once.
+        size, access = item.stop - item.start, mmap.ACCESS_READ
+        with mmap.mmap(self._file.fileno(), size, access=access, offset=item.start) as view:
+            loaded: Item = pickle.loads(view)
+        return loaded
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpillList, ([self[index] for index in range(len(self))],)
+
+
+class ChunkStore:
+    """Keeps chunks, and runs functions where they are kept."""
+
+    def __init__(self) -> None:
+        self._chunks: SpillList[Chunk] = SpillList()
+
+    def fill(
+        self, make: Callable[[Part], list[tuple[Chunk, Result]]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[Result]:
+        """Keep the chunks that `make` gives for each part, and yield the rest, in order.
+
+        A run is parts that can only be reached one after another, as in a compressed file.
+        """
+        for made in stream(make, chain.from_iterable(runs)):
+            for chunk, rest in made:
+                self._chunks.append(chunk)
+                yield rest
+
+    def map(
+        self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
+        """Yield `function(chunk, *its_arguments)` for each chunk, in order."""
+        return stream(lambda job: function(self._chunks[job[0]], *job[1]), enumerate(arguments))
+
+    def sum(
+        self,
+        function: Callable[..., Any],
+        arguments: Iterable[tuple[Any, ...]],
+        add: Callable[[Iterable[Any]], Result],
+    ) -> Result:
+        """`add` over the results of `map`."""
+        return add(self.map(function, arguments))

@@ -1,0 +1,172 @@
+"""Take columns and tables from any library, and find columns by name."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Ints
+from termwise.base.display import counted
+from termwise.base.errors import TermwiseError
+from termwise.base.names import listed, loosely, matching, suggestion
+
+TEXT_NAMES = ("text", "texts", "body", "content", "tokens")
+
+
+def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
+    """A list, or a NumPy, pandas, Polars or Arrow column, as a Polars series. NaN is null."""
+    if isinstance(values, str | bytes | Mapping | set) or not isinstance(values, Iterable):
+        raise TermwiseError(
+            f"{what} must be a list or a column, with one entry for each {item}; "
+            f"got a {type(values).__name__}."
+        )
+    if len(shape := getattr(values, "shape", ())) > 1:
+        raise TermwiseError(f"{what} must be a single column; got a table of shape {shape}.")
+    if isinstance(values, pl.Series):
+        series = values
+    else:
+        values = values if hasattr(values, "__len__") else list(values)
+        try:
+            series = pl.Series(values)
+        except (TypeError, ValueError, ImportError, OverflowError, RuntimeError):  # mixed types
+            series = _from_objects(values)
+    if series.dtype == pl.Object or series.dtype.is_extension():
+        series = _from_objects(values).alias(series.name)
+    return series.fill_nan(None) if series.dtype.is_float() else series
+
+
+def _from_objects(values: Iterable[Any]) -> pl.Series:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.generic | np.ndarray):
+            value = value.tolist()
+        if isinstance(value, str):  # half of a surrogate pair is no character
+            return value.encode(errors="replace").decode()
+        if isinstance(value, list | tuple):
+            return [str(plain(item)) for item in value]
+        if value is None or str(value) in ("nan", "<NA>", "NaT"):
+            return None
+        return value if isinstance(value, int | float) else str(value)
+
+    cells = [plain(value) for value in values]
+    if len({isinstance(cell, list) for cell in cells if cell is not None}) > 1:
+        cells = [
+            cell if cell is None or isinstance(cell, list) else str(cell).split() for cell in cells
+        ]
+    return pl.Series(cells, strict=False)
+
+
+def as_frame(frame: Any) -> pl.DataFrame:
+    """A pandas, Polars or Arrow table, or a dict of columns, as a Polars frame."""
+    if isinstance(frame, pl.LazyFrame):
+        return frame.collect()
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    if hasattr(frame, "iloc") and frame.ndim == 1:
+        frame = frame.to_frame()
+    try:
+        if not hasattr(frame, "items"):
+            return pl.DataFrame(frame)
+        if hasattr(frame, "iloc"):  # a named index is a column in all but place
+            named = [name for name in frame.index.names if name and name not in frame.columns]
+            frame = frame.reset_index(named) if named else frame
+        return pl.DataFrame(
+            [as_series(cells, f"Column {name!r}").alias(str(name)) for name, cells in frame.items()]
+        )
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise TermwiseError(
+            "Expected a pandas, Polars or Arrow table, or a dict of columns of one length, "
+            f"but this {type(frame).__name__} is none: {str(error).splitlines()[0]}"
+        ) from error
+
+
+def aligned(metadata: Any, rows: int) -> pl.DataFrame:
+    """Metadata as a frame with a row for each document."""
+    frame = pl.DataFrame() if metadata is None else as_frame(metadata)
+    if frame.width and frame.height != rows:
+        raise TermwiseError(
+            f"The metadata has {counted(frame.height, 'row')} for {counted(rows, 'document')}. "
+            "Give one row for each."
+        )
+    return frame
+
+
+def index_of(values: Any) -> Any:
+    """The row labels of a pandas object; None for anything else."""
+    return values.index if hasattr(values, "iloc") else None
+
+
+def check_same_order(index: Any, values: Any, what: str) -> None:
+    """Rows are matched by position, which pandas users may not expect of reordered rows."""
+    if isinstance(values, Mapping):
+        for name, column in values.items():
+            check_same_order(index, column, f"{what}[{name!r}]")
+            index = index_of(column) if index is None else index
+    other = index_of(values)
+    if index is None or other is None or index.equals(other) or len(index) != len(other):
+        return
+    if other.isin(index).all():
+        raise TermwiseError(
+            f"{what} has the texts' pandas index in another order. Use .loc[texts.index] to match "
+            "rows by index, or .to_numpy() to match them by position."
+        )
+
+
+def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    """Frames one under another. A column that one lacks is null there."""
+    try:
+        return pl.concat([f for f in frames if f.width] or [pl.DataFrame()], how="diagonal_relaxed")
+    except pl.exceptions.PolarsError as error:
+        raise TermwiseError(
+            "A column holds different kinds of values in different parts of the input: "
+            f"{str(error).splitlines()[0]}. Give it one kind."
+        ) from error
+
+
+def find_column(name: str, columns: list[str], option: str) -> str:
+    """The column that the user means by `name`, given for `option`."""
+    if not isinstance(name, str):
+        raise TermwiseError(f"{option} takes a column's name; got a {type(name).__name__}.")
+    found = matching(name, columns)
+    if len(found) > 1:
+        raise TermwiseError(f"{option} {name!r} could mean {listed(found)}. Type one exactly.")
+    if not found:
+        present = f"The columns are {listed(columns, 30)}." if columns else "There is no metadata."
+        raise TermwiseError(
+            f"There is no column {name!r} for {option}.{suggestion(name, columns)} {present}"
+        )
+    return found[0]
+
+
+def find_text_column(frame: pl.DataFrame, name: str | None) -> str:
+    """The column named, or else the one that is plainly the text."""
+    if name is not None:
+        return find_column(name, frame.columns, "--text")
+    sizes: dict[str, int] = {}
+    for column in frame.gather_every(frame.height // 5000 + 1):
+        if column.dtype == pl.List(pl.String):
+            column = column.list.join(" ")
+        if column.dtype in (pl.String, pl.Categorical):
+            # Links and identifiers are long but are not prose.
+            cells = column.cast(pl.String).str.head(2000)
+            prose = cells.filter(cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}"))
+            letters = cells.str.contains(r"\p{L}").any()
+            sizes[column.name] = 100 * int(prose.str.len_bytes().sum()) + letters
+    ranked = sorted((name for name in sizes if sizes[name]), key=lambda name: -sizes[name])
+    close = [name for name in ranked if 3 * sizes[name] > sizes[ranked[0]]]
+    named = [name for name in sizes if loosely(name) in TEXT_NAMES]
+    called_text = [name for name in named if loosely(name) == "text"]
+    for candidates in (called_text, close, [name for name in named if name in close]):
+        if len(candidates) == 1:
+            return candidates[0]
+    if not close:
+        raise TermwiseError(
+            f"There is no text in any column ({listed(frame.columns)}). Name one with --text."
+        )
+    raise TermwiseError(f"The text could be in any of {listed(close)}. Choose one with --text.")
+
+
+def text_sizes(texts: pl.Series) -> Ints:
+    """Each text's size in bytes."""
+    texts = texts if texts.dtype == pl.String else texts.list.join(" ")
+    return texts.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)

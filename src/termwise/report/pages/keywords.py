@@ -1,0 +1,201 @@
+"""The page and charts of `termwise.keywords`."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from termwise.base.discoveries import FALSE_DISCOVERY_RATE
+from termwise.base.errors import TermwiseError, check_share, check_whole
+from termwise.keyness.curves import GROUP_PRIOR, GROUP_WEIGHT
+from termwise.keyness.evidence import FEWEST_UNITS
+from termwise.keyness.ratio_test import SIZE_ALLOWANCE
+from termwise.keyness.result import COLUMNS, Keywords
+from termwise.report.charts import basic as charts
+from termwise.report.charts import scatters
+from termwise.report.charts.figure import filled
+from termwise.report.charts.vega import MUTED, PLAIN, Axis, Spec
+from termwise.report.pages import about, keyword_rows, slider
+from termwise.report.pages.keyword_rows import KIND
+from termwise.report.views import Page
+
+_PLOTTED_WORDS = 600
+_KINDS = ("Used more", "Used less", "Could be chance", "Not tested")
+_RATE = Axis("Uses in 10,000 words", ",~r")
+_FREX_METHODS = ("loglog", "counts")
+_SCORES = {
+    "loglog": "FREX",
+    "counts": "FREX",
+    "g2": "G²",
+    "chi2": "χ²",
+    "log-odds": "Log-odds z",
+    "tfidf": "TF-IDF",
+}
+
+
+def inputs(result: Keywords) -> tuple[Path, ...]:
+    return result.corpus.origin.files
+
+
+def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
+    """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
+    check_whole("excerpts", excerpts, 0)
+    corpus, design = result.corpus, result.design
+    weights = slider.stops(result.frequency_weight) if result.method in _FREX_METHODS else []
+    chosen = keyword_rows.select(result, design.shown, weights, underused)
+    rows = chosen.rows
+    rates, most_rates = keyword_rows.rates(result, rows)
+    words = rows["word"].unique().sort()
+
+    def renumbered(table: pl.DataFrame) -> pl.DataFrame:
+        return table.with_columns(
+            group=pl.Series(design.shown).search_sorted(table["group"]),
+            word=words.search_sorted(table["word"]),
+        )
+
+    figures = result.spelled(rows).drop("group", "term")
+    more = rows.select("group", "word", "kind", "avoided", "headline", "frequency", "exclusivity")
+    tables = {
+        "groups": result.groups.with_columns(total=pl.Series(chosen.totals)),
+        "words": corpus.terms.gather(words).alias("term").to_frame(),
+        # Distances from the top keep their digits when they are rounded.
+        "rows": renumbered(more.hstack(figures)).with_columns(
+            (1 - pl.col(name)).alias(name) for name in ("frequency", "exclusivity")
+        ),
+        "rates": renumbered(rates),
+    }
+    if excerpts and about.has_texts(corpus):
+        tables["excerpts"] = keyword_rows.excerpts(result, rows, excerpts)
+    data = {
+        "columns": COLUMNS,
+        "score": _SCORES[result.method],
+        "weight": float(result.frequency_weight),
+        "weights": weights,
+        "leaders": [lists.tolist() for lists in chosen.leaders],
+        "depth": chosen.depth,
+        "plotted": _PLOTTED_WORDS,
+        "mostRates": most_rates,
+        "underused": bool(underused),
+        "hasTexts": about.has_texts(corpus),
+        "source": corpus.origin.id or "Row",
+        "unit": "passage" if corpus.rules.segment else "document",
+        "clustered": design.clusters is not None,
+        "frex": scatters.frequency_exclusivity(len(corpus.terms), _KINDS),
+        "rates": charts.bars(_RATE),
+    }
+    context = {
+        "title": about.heading("Words that define each group", corpus),
+        "summary": result.summary(),
+        "notes": result.notes,
+        "cautions": [one for one in result.notes if one not in (*corpus.notes, *design.notes)],
+        "settings": _settings(result) | about.word_settings(corpus),
+        "groups": _overview(result, underused),
+        "method": result.method,
+        "nested": result.groups["parent"].is_not_null().any(),
+        "kept_rows": rows.height,
+        "all_rows": sum(chosen.totals),
+        "group_prior": GROUP_PRIOR,
+        "group_weight": f"{GROUP_WEIGHT:g}",
+        "small_groups": (result.groups["documents"] < GROUP_WEIGHT).any(),
+        "fewest_units": FEWEST_UNITS,
+        "allowance": SIZE_ALLOWANCE,
+        "rate": FALSE_DISCOVERY_RATE,
+    }
+    return Page("keywords", data | context, tables, data)
+
+
+def _overview(result: Keywords, underused: bool) -> list[dict[str, Any]]:
+    rows = result.top_rows(scatters.LEADING_WORDS, underused)
+    lists = result.spelled(rows).select("group", words=pl.struct("term", KIND))
+    lists = lists.with_columns(group=rows["group"]).group_by("group").agg("words")
+    words = dict(lists.iter_rows())
+    return [
+        group | {"top": words.get(number, [])}
+        for number, group in zip(result.design.shown, result.groups.to_dicts(), strict=True)
+    ]
+
+
+def _settings(result: Keywords) -> dict[str, str]:
+    settings = {"Method": result.method}
+    if result.method in _FREX_METHODS:
+        settings["Weight on frequency"] = f"{result.frequency_weight:g}"
+    settings["Unit of evidence"] = "document" if result.design.clusters is None else "cluster"
+    settings["False discovery rate"] = f"{FALSE_DISCOVERY_RATE:.0%}"
+    return settings
+
+
+def _group(result: Keywords, group: Any) -> tuple[int, str]:
+    """A listed group's number and name; the first unless one is named."""
+    design = result.design
+    number = design.shown[0] if group is None else design.find(group)
+    if number not in design.shown:
+        raise TermwiseError(f"This result does not list the group {design.names[number]!r}.")
+    return number, design.names[number]
+
+
+def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = None) -> Spec:
+    number, name = _group(result, group)
+    weights = []
+    if result.method in _FREX_METHODS:
+        weight = result.frequency_weight if frequency_weight is None else frequency_weight
+        check_share("frequency_weight", weight)
+        weights = [float(weight), *slider.stops(result.frequency_weight)]
+    elif frequency_weight is not None:
+        raise TermwiseError(f"frequency_weight does not apply to the method {result.method!r}.")
+    chosen = keyword_rows.select(result, [number], weights)
+    rows = chosen.rows.with_columns(label=result.corpus.terms.gather(chosen.rows["word"]))
+    if weights:
+        best = chosen.leaders[0][0]
+        ranks = pl.repeat(None, rows.height, dtype=pl.Int64, eager=True)
+        rows = rows.with_columns(rank=ranks.scatter(best, range(1, len(best) + 1)))
+    is_plotted = (pl.int_range(pl.len()) < _PLOTTED_WORDS) | (pl.col("rank") <= chosen.depth)
+    rows = rows.filter(is_plotted, pl.col("count") > 0)
+    return filled(
+        scatters.frequency_exclusivity(len(result.corpus.terms), _KINDS),
+        rows.select("label", "rank", "kind", "frequency", "exclusivity"),
+        f"Words that define {name}",
+        weight=weights[0] if weights else None,
+    )
+
+
+def _intervals(result: Keywords, group: Any = None, n: int = 15, underused: bool = False) -> Spec:
+    number, name = _group(result, group)
+    rows = result.spelled(result.top_rows(n, underused).filter(group=number))
+    if rows.height and rows["log_ratio"].is_null().all():
+        raise TermwiseError(f"{name!r} is too small to test, so its words have no intervals.")
+    ends = {"value": "log_ratio", "low": "log_ratio_low", "high": "log_ratio_high"}
+    rows = rows.select(KIND, label="term", **{end: 2 ** pl.col(ends[end]) for end in ends})
+    axis = Axis("Times as frequent as elsewhere, with 95% interval", ",~r", "log")
+    return filled(
+        charts.intervals(axis, _KINDS, origin=1),
+        rows.with_columns(pl.col("low").replace(0, None)),
+        f"Words that {name} {'avoids' if underused else 'favours'}",
+    )
+
+
+def _rates(result: Keywords, term: str | None = None, group: Any = None) -> Spec:
+    """In a hierarchy, `group` says among which siblings."""
+    number, _ = _group(result, group)
+    if term is None:
+        raise TermwiseError("The chart 'rates' needs a word, as in term='tax'.")
+    word, design = result.corpus.find_term(term), result.design
+    own = result.rows.filter(word=word)
+    family = next(family for family in design.families if number in family)
+    known = dict(own.select("group", "rate").iter_rows())
+    rates = [(design.names[one], known.get(one, 0.0), one) for one in family if one in design.shown]
+    if len(rates) == 1 and own.height:
+        rates.append(("Elsewhere", own["rate_elsewhere"][0], -1))
+    rows = [
+        {
+            "label": name,
+            "value": 1e4 * rate,
+            "text": f"{float(f'{1e4 * rate:.3g}'):,g}",
+            "kind": PLAIN if group is None or one == number else MUTED,
+        }
+        for name, rate, one in sorted(rates, key=lambda entry: -entry[1])
+    ]
+    title = f"“{result.corpus.terms[word]}” in each group"
+    return filled(charts.bars(_RATE), pl.DataFrame(rows), title)
+
+
+CHARTS = {"frex": _frex, "intervals": _intervals, "rates": _rates}

@@ -1,0 +1,58 @@
+"""The page and chart of `termwise.compare_models`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from termwise.profiles.compare import ModelComparison
+from termwise.profiles.terms import terms
+from termwise.report.charts import basic as charts
+from termwise.report.charts.figure import filled
+from termwise.report.charts.vega import CONTRARY, DOUBTFUL, MUTED, PLAIN, Axis, Spec
+from termwise.report.views import Page
+
+_KINDS = {"better": PLAIN, "worse": CONTRARY, "unclear": DOUBTFUL, "ours": MUTED}
+
+
+def inputs(comparison: ModelComparison) -> tuple[Path, ...]:
+    return comparison.corpus.origin.files
+
+
+def page(comparison: ModelComparison, excerpts: int = 10) -> Page:
+    """The comparison, above the page of the words that the models describe."""
+    from termwise.report.pages.terms import page as terms_page
+
+    whole = terms_page(terms(comparison.corpus), comparison=comparison, excerpts=excerpts)
+    context = whole.context | {"models_first": True}
+    return replace(whole, context=context, data=whole.data | {"modelsFirst": True})
+
+
+def described(comparison: ModelComparison) -> dict[str, Any]:
+    table = comparison.table
+    return {
+        "best": table["description"][0],
+        "better": table.filter(verdict="better").height,
+        "worse": table.filter(verdict="worse").height,
+        "others": table.height - 1,
+        "grids": comparison.grids(),
+    }
+
+
+def fit(comparison: ModelComparison) -> Spec:
+    margin = 2 * pl.col("difference_error")
+    rows = comparison.table.select(
+        label="description",
+        value="difference",
+        low=pl.col("difference") - margin,
+        high=pl.col("difference") + margin,
+        kind=pl.col("verdict").replace_strict(_KINDS),
+        tip=pl.format("{}\n{} nats a token", "description", pl.col("nats_per_token").round(4)),
+    )
+    axis = Axis("← better · nats a token · worse →")
+    spec = charts.intervals(axis, ("Better", "Worse", "Unclear", "termwise"), origin=0)
+    return filled(spec, rows, "Held-out fit, against termwise’s model")
+
+
+CHARTS = {"models": fit}

@@ -1,0 +1,1 @@
+"""FREX, ranks, lift and score."""

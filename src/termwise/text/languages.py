@@ -1,0 +1,78 @@
+"""The languages that have a stop list or a stemmer."""
+
+from functools import cache
+from importlib import resources
+
+from termwise.base.errors import TermwiseError
+from termwise.base.names import loosely, suggestion
+
+# A language's English name is also that of its Snowball stemmer and of its file of stop words.
+NAMES = {
+    "ar": "arabic",
+    "ca": "catalan",
+    "cs": "czech",
+    "da": "danish",
+    "de": "german",
+    "el": "greek",
+    "en": "english",
+    "eo": "esperanto",
+    "es": "spanish",
+    "et": "estonian",
+    "eu": "basque",
+    "fa": "persian",
+    "fi": "finnish",
+    "fr": "french",
+    "ga": "irish",
+    "he": "hebrew",
+    "hi": "hindi",
+    "hu": "hungarian",
+    "hy": "armenian",
+    "id": "indonesian",
+    "it": "italian",
+    "ja": "japanese",
+    "lt": "lithuanian",
+    "ne": "nepali",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pl": "polish",
+    "pt": "portuguese",
+    "ro": "romanian",
+    "ru": "russian",
+    "sr": "serbian",
+    "sv": "swedish",
+    "ta": "tamil",
+    "th": "thai",
+    "tr": "turkish",
+    "uk": "ukrainian",
+    "yi": "yiddish",
+    "zh": "chinese",
+}
+_CODES = {"nb": "no", "nn": "no"} | {name: code for code, name in NAMES.items()}
+
+# In these an apostrophe parts two words, as in "l'eau".
+ELIDING = ("ca", "fr", "it")
+
+
+def language_code(language: str) -> str:
+    """The two-letter code of a language given as "de", "de-AT" or "German"."""
+    name = loosely(str(language)).replace("_", "-").split("-")[0]
+    if name in NAMES or name in _CODES:
+        return _CODES.get(name, name)
+    raise TermwiseError(
+        f"There is no language {language!r} for --language.{suggestion(name, NAMES.values())} "
+        f"Choose from {', '.join(NAMES)}; or leave it out, which works for any language."
+    )
+
+
+@cache
+def stop_list(language: str) -> frozenset[str]:
+    """A language's function words, in lower case. Empty where there is no list."""
+    file = resources.files("termwise.text") / "stop_lists" / f"{NAMES[language_code(language)]}.txt"
+    return frozenset(file.read_text("utf-8").split() if file.is_file() else ())
+
+
+def stemmer_name(language: str) -> str | None:
+    import Stemmer
+
+    name = NAMES[language_code(language)]
+    return name if name in Stemmer.algorithms() else None

@@ -1,0 +1,58 @@
+"""Cut runs of Chinese, Japanese, Thai and their like into words, with ICU's dictionaries."""
+
+import numpy as np
+import polars as pl
+import regex
+
+from termwise.base.arrays import Ints
+from termwise.base.errors import TermwiseError, import_extra
+from termwise.text.numbering import Words
+from termwise.text.scan import are_unspaced
+
+# Up to this share of a corpus's words may be single characters for want of the dictionaries.
+_STRAY_SHARE = 0.05
+_PURPOSE = "Finding the words in Chinese, Japanese or Thai"
+
+
+def segment(written: Words) -> tuple[Words, int]:
+    """Cut each unspaced run. Also gives how many words were guessed, where ICU is missing."""
+    numbers, first = written.numbered()
+    spellings = written.take(first)
+    is_run = are_unspaced(spellings.series().str.head(1).str.join("")[0])
+    runs = spellings.take(np.flatnonzero(is_run)).lines()
+    try:
+        breakers = import_extra("icu4py.breakers", "icu", _PURPOSE)
+        pieces = list(breakers.WordBreaker(runs, "zh"))
+    except TermwiseError:
+        breakers, pieces = None, regex.findall(r"\X", runs)
+
+    # Each spelling's pieces lie side by side in `ends`, as offsets from the spelling's start.
+    series = pl.Series(pieces, dtype=pl.String)
+    is_break = (series == "\n").to_numpy()
+    stops = np.cumsum(series.str.len_bytes().to_numpy(), dtype=np.int64)
+    run_starts = np.maximum.accumulate(np.where(is_break, stops, 0))
+    sizes = np.ones(len(first), np.int64)
+    sizes[is_run] = np.diff(np.flatnonzero(is_break), prepend=-1) - 1
+    ends = np.repeat(spellings.spans[:, 1] - spellings.spans[:, 0], sizes)
+    ends[np.repeat(is_run, sizes)] = (stops - run_starts)[~is_break]
+
+    each = sizes[numbers]
+    word, place = spread(each)
+    picks = (np.cumsum(sizes) - sizes)[numbers][word] + place
+    spans = np.column_stack([np.where(place, ends[picks - 1], 0), ends[picks]])
+    spans += written.spans[word, :1]
+    return Words(written.data, spans), 0 if breakers else int(each[each > 1].sum())
+
+
+def spread(sizes: Ints) -> tuple[Ints, Ints]:
+    """For items made of `sizes` pieces: each piece's item, and its place in that item."""
+    item = np.repeat(np.arange(len(sizes)), sizes)
+    return item, np.arange(len(item)) - (np.cumsum(sizes) - sizes)[item]
+
+
+def check_guessed(guessed: int, words: int) -> list[str]:
+    """Refuse a corpus that needs the missing dictionaries; note a few stray characters."""
+    advice = f"{_PURPOSE} needs termwise's 'icu' extra. Install it with: pip install icu4py"
+    if guessed > _STRAY_SHARE * words:
+        raise TermwiseError(advice)
+    return [f"{guessed:,} characters were each taken as a word. {advice}"] if guessed else []

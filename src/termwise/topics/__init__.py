@@ -1,0 +1,1 @@
+"""The Structural Topic Model."""

@@ -1,0 +1,207 @@
+"""Eight doubles that kernels treat as one number.
+
+The model's matrices are too small for BLAS, and its loops too short for Numba to vectorise. With
+this type a kernel says what goes in a vector register: eight topics of one word, or the same entry
+of eight documents' matrices. LLVM turns it into whatever instructions the processor has.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from termwise.base.arrays import Floats
+from termwise.base.compiled import helper
+
+WIDTH = 8
+Vector: TypeAlias = Any
+
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(64), WIDTH)
+
+
+def padded(size: int) -> int:
+    return -(-size // WIDTH) * WIDTH
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """Zeros that start on a cache line, so that no load straddles two."""
+    size = math.prod(shape)
+    room = np.zeros(size + WIDTH)
+    first = -room.ctypes.data // room.itemsize % WIDTH
+    return room[first : first + size].reshape(shape)
+
+
+def in_lanes(matrix: Floats) -> Floats:
+    """An aligned copy, with columns of zeros added to fill the last vector of each row."""
+    copy = aligned_zeros(len(matrix), padded(matrix.shape[1]))
+    copy[:, : matrix.shape[1]] = matrix
+    return copy
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    """What Numba calls the vector."""
+
+
+_LANES = _VectorType("termwise.Vector")
+register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
+    return intrinsic(define)  # type: ignore[no-any-return]
+
+
+def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """The arguments as vectors; a plain number is repeated in every lane."""
+    vectors = []
+    for value, kind in zip(values, signature.args, strict=True):
+        if kind != _LANES:
+            number = context.cast(builder, value, kind, types.float64)
+            first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+            value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+        vectors.append(value)
+    return vectors
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+    return builder.call(function, values, fastmath=("reassoc",))
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind, index = signature.args[:2]
+    several = isinstance(index, types.BaseTuple)
+    parts = cgutils.unpack_tuple(builder, values[1]) if several else [values[1]]
+    kinds = index if several else [index]
+    places = [context.cast(builder, *pair, types.intp) for pair in zip(parts, kinds, strict=True)]
+    places += [context.get_constant(types.intp, 0)] * (kind.ndim - len(places))
+    array = context.make_array(kind)(context, builder, values[0])
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, places)
+    return builder.bitcast(pointer, _VECTOR.as_pointer())
+
+
+@_instruction
+def load(_: Any, array: Any, index: Any) -> Any:
+    """The eight values from `array[index]` on. Indices left out at the end are 0."""
+    return _LANES(array, index), lambda *call: call[1].load(_address(*call), align=8)
+
+
+@_instruction
+def store(_: Any, array: Any, index: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=8)
+
+    return types.void(array, index, _LANES), emit
+
+
+@_instruction
+def repeat(_: Any, number: Any) -> Any:
+    return _LANES(number), lambda *call: _vectors(*call)[0]
+
+
+@_instruction
+def pack(_: Any, numbers: Any) -> Any:
+    """A tuple of eight floats as a vector."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _VECTOR(None)
+        for lane, number in enumerate(cgutils.unpack_tuple(builder, values[0])):
+            vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
+        return vector
+
+    return _LANES(numbers), emit
+
+
+@_instruction
+def total(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _call(builder, "vector.reduce.fadd", ir.DoubleType(), ir.DoubleType()(-0.0), *values)
+
+    return types.float64(_LANES), emit
+
+
+@_instruction
+def sqrt(_: Any, value: Any) -> Any:
+    return _LANES(_LANES), lambda *call: _call(call[1], "sqrt", _VECTOR, *call[3])
+
+
+@_instruction
+def larger(_: Any, value: Any, otherwise: Any) -> Any:
+    """The maximum in each lane; `otherwise` where `value` is NaN."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        left, right = _vectors(context, builder, signature, values)
+        return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+    return _LANES(value, otherwise), emit
+
+
+@_instruction
+def _split(_: Any, value: Any) -> Any:
+    """Positive numbers as (m, e), where the number is m · 2^e and m lies in [√½, √2)."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits, places = builder.bitcast(values[0], _BITS), _BITS([52] * WIDTH)
+        lowest = _BITS([int(np.float64(math.sqrt(0.5)).view(np.int64))] * WIDTH)
+        exponent = builder.ashr(builder.sub(bits, lowest), places)
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, places)), _VECTOR)
+        parts = [mantissa, builder.sitofp(exponent, _VECTOR)]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(_LANES, 2)(_LANES), emit
+
+
+def _define_arithmetic(name: str, instruction: str) -> None:
+    def result_type(left: Any, right: Any) -> Any:
+        return _LANES if _LANES in (left, right) else None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = _vectors(context, builder, signature, values)
+        return getattr(builder, instruction)(*operands, flags=("contract",))
+
+    for function in (getattr(operator, name), getattr(operator, f"i{name}")):
+        type_callable(function)(lambda _: result_type)
+        for kinds in ((_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)):
+            lower_builtin(function, *kinds)(emit)
+
+
+for _names in (("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv")):
+    _define_arithmetic(*_names)
+
+
+@helper
+def across(a: Floats, i: int, j: int) -> Vector:
+    """The same entry of eight matrices."""
+    u, v = np.uint64(i), np.uint64(j)
+    return pack((a[0, u, v], a[1, u, v], a[2, u, v], a[3, u, v],
+                 a[4, u, v], a[5, u, v], a[6, u, v], a[7, u, v]))  # fmt: skip
+
+
+@helper
+def log(value: Vector) -> Vector:
+    """The logarithm of positive numbers, by the series of 2 atanh((m - 1) / (m + 1))."""
+    mantissa, exponent = _split(value)
+    ratio = (mantissa - 1.0) / (mantissa + 1.0)
+    series = repeat(2 / 17)
+    for term in (2 / 15, 2 / 13, 2 / 11, 2 / 9, 2 / 7, 2 / 5, 2 / 3, 2.0):
+        series = series * (ratio * ratio) + term
+    return series * ratio + exponent * math.log(2)
+
+
+@helper
+def exp(value: Vector) -> Vector:
+    """exp(x) for x ≤ 0, as exp(x / 256)^256 by Taylor's series; never below exp(-64)."""
+    small = larger(value, -64.0) * (1 / 256)
+    series = repeat(1 / 362880)
+    for term in (1 / 40320, 1 / 5040, 1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        series = series * small + term
+    for _ in range(8):
+        series *= series
+    return series

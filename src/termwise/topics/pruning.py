@@ -1,0 +1,81 @@
+"""The words that a topic model leaves out of raw text: function words, and rare ones."""
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Bools, Floats, Sparse
+from termwise.base.display import counted
+from termwise.base.errors import check_whole
+from termwise.corpus.corpus import Corpus
+from termwise.text.languages import NAMES, stop_list
+from termwise.text.words import WordRules
+
+_COMMONEST = 2000
+# A stop list suits a text if it covers this share of the words, with this many different ones.
+_LEAST_COVER = 0.05
+_LEAST_MATCHES = 10
+
+
+def choose_words(
+    corpus: Corpus, counts: Sparse, min_documents: int | None, keep_stop_words: bool
+) -> tuple[Bools, list[str]]:
+    """Which terms to keep, and sentences that say so. Counts are used as they were given."""
+    kept, notes = np.ones(counts.shape[1], np.bool_), []
+    is_text = corpus.origin.batches is not None
+    if is_text and corpus.rules.stop_words:
+        notes.append(f"Stop list: {NAMES[corpus.rules.language or ''].title()}.")
+    elif is_text and not keep_stop_words and not corpus.rules.language:
+        languages = _languages(corpus.terms, np.asarray(counts.sum(axis=0)).ravel())
+        for language in languages:
+            kept &= ~_is_stop_word(corpus.terms, language)
+        removed = counted(int((~kept).sum()), "term")
+        names = " and ".join(NAMES[language].title() for language in languages)
+        notes.append(
+            f"Stop list: {names}, chosen from the text ({removed} left out)."
+            if languages
+            else "Stop list: none suits the text; --language or --stop-words gives one."
+        )
+    if min_documents is None and not is_text:
+        return kept, ["The counts are used as given."]
+
+    documents = np.bincount(counts.indices, minlength=len(kept))
+    if min_documents is None:
+        min_documents = corpus.min_documents
+    if min_documents is None:
+        # Among a few long documents the corpus keeps some words that are in only one.
+        min_documents = max(2, round(counts.shape[0] ** 0.25 / 2)) if documents.min() > 1 else 1
+    check_whole("min_documents", min_documents, 0)
+    rare = kept & (documents < min_documents)
+    left_out = f" ({counted(int(rare.sum()), 'rarer term')} left out)" if rare.any() else ""
+    notes.append(f"Each term is in at least {counted(min_documents, 'document')}{left_out}.")
+    return kept & ~rare, notes
+
+
+def _languages(terms: pl.Series, totals: Floats) -> list[str]:
+    """The languages whose stop lists each cover much of the text; several, if it is mixed."""
+    commonest = np.argsort(-totals, kind="stable")[:_COMMONEST]
+    words = terms[commonest].str.to_lowercase().to_list()
+    single = totals[~terms.str.contains(" ", literal=True).to_numpy()].sum()
+    shares: dict[str, float] = {}
+    for word, total in zip(words, totals[commonest].tolist(), strict=True):
+        shares[word] = shares.get(word, 0) + total / max(single, 1)
+    chosen: list[str] = []
+    while True:
+        covers = {}
+        for language in sorted(NAMES, key=lambda code: code != "en"):
+            matches = sorted(stop_list(language) & shares.keys())
+            # A few short words can match by chance; with so little to go on, English is likeliest.
+            if len(matches) >= _LEAST_MATCHES or (language == "en" and not chosen):
+                covers[language] = sum(shares[word] for word in matches)
+        best = max(covers, key=covers.__getitem__, default=None)
+        if best is None or covers[best] < _LEAST_COVER:
+            return chosen
+        chosen.append(best)
+        shares = {word: share for word, share in shares.items() if word not in stop_list(best)}
+
+
+def _is_stop_word(terms: pl.Series, language: str) -> Bools:
+    """A phrase goes too if it starts or ends with one."""
+    listed = list(WordRules.choose(language, stem=False).stop_words | stop_list(language))
+    words = terms.str.to_lowercase().str.split(" ")
+    return (words.list.first().is_in(listed) | words.list.last().is_in(listed)).to_numpy()

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+import termwise as tw
+from termwise.topics.choose import hold_out, log_likelihoods
+
+
+def test_the_planted_k_predicts_best(planted):
+    choice = tw.choose_k(planted.corpus, [12, 2, 4, 3], "arm")
+    table = choice.table
+    assert table["k"].to_list() == [2, 3, 4, 12] and choice.best == 4
+    assert (table["behind_best"][:2] > 5 * table["std_error"][:2]).all()
+    assert choice.by_topic.height == 21 and table["semantic_coherence"].max() < 0
+    assert "K = 4 predicts" in repr(choice)
+
+    # The best model is close to knowing each document's true shares and topics.
+    _, unseen = hold_out(planted.corpus.counts, 0.2, 0)
+    truth = log_likelihoods(unseen, planted.theta, planted.topics.T).sum() / unseen.sum()
+    assert truth - 0.1 < table["held_out"][2] < truth
+
+
+def test_holding_out_leaves_every_document_and_term_something():
+    counts = sparse.csr_matrix(np.random.default_rng(0).poisson(0.01, (300, 300)).astype(np.int32))
+    seen, unseen = hold_out(counts, 1.0, 0)
+    assert unseen.sum() > 0.25 * counts.sum() and (seen + unseen != counts).nnz == 0
+    for axis in (0, 1):
+        np.testing.assert_array_equal(seen.getnnz(axis) > 0, counts.getnnz(axis) > 0)
+
+
+def test_log_likelihoods_follow_their_formula():
+    counts, theta = sparse.csr_matrix([[2, 1], [0, 0]]), np.array([[0.5, 0.5], [1, 0]])
+    found = log_likelihoods(counts, theta, np.array([[0.9, 0.3], [0.1, 0.7]]))
+    np.testing.assert_allclose(found, [2 * np.log(0.6) + np.log(0.4), 0])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"k": []}, "must list"),
+        ({"k": [4, 1]}, "2 or more"),
+        ({"k": [4], "held_out": 0}, "held_out"),
+    ],
+)
+def test_bad_settings_are_named(planted, options, message):
+    with pytest.raises(tw.TermwiseError, match=message):
+        tw.choose_k(planted.corpus, **options)
