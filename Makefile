@@ -23,7 +23,7 @@ lint: $(VENV)/dev.done
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/dev.done
-	$(INSTALL) topica
+	$(INSTALL) duckdb topica
 	$(BIN)/python -m benchmarks $(SUITES)
 
 clean:

@@ -9,11 +9,17 @@ from benchmarks.corpora import NEWSGROUPS, grown_newsgroups, poliblog
 from benchmarks.harness import call, process, race, termwise
 
 PEER = Path(__file__).with_name("peer_chi2.py")
+SQL_PEER = Path(__file__).with_name("peer_duckdb.py")
 
 
 def race_keywords(task, path, group="group", ngrams=1, repeats=3):
     ours = termwise("keywords", path, "--by", group, "--ngrams", ngrams)
     race(task, ours, process(PEER, path, group, ngrams), "scikit-learn", repeats)
+
+
+def race_sql(task, path, group="group", repeats=3):
+    ours = termwise("keywords", path, "--by", group)
+    race(task, ours, process(SQL_PEER, path, group), "DuckDB", repeats)
 
 
 def dense_evaluation(counts, alpha, beta):
@@ -46,3 +52,5 @@ def run():
     )
     race_keywords("`keywords`, newsgroups (31 MB)", NEWSGROUPS)
     race_keywords("`keywords`, newsgroups × 10 (300 MB)", grown_newsgroups(10), repeats=1)
+    race_sql("`keywords`, newsgroups (31 MB)", NEWSGROUPS, repeats=5)
+    race_sql("`keywords`, newsgroups × 10 (300 MB)", grown_newsgroups(10))

@@ -1,9 +1,10 @@
+import threading
 import time
 
 import pytest
 
 import termwise as tw
-from termwise.base.executor import run_each, stream
+from termwise.base.executor import run_each, stream, thread_count
 
 
 def test_results_keep_their_order():
@@ -25,3 +26,21 @@ def test_a_stream_reads_only_a_little_ahead():
 def test_an_error_reaches_the_caller():
     with tw.threads(2), pytest.raises(ZeroDivisionError):
         run_each(lambda number: 1 / number, [2, 1, 0, 3])
+
+
+def test_a_limit_ends_with_its_block_when_blocks_overlap():
+    entered, may_leave, before = threading.Event(), threading.Event(), thread_count()
+
+    def other():
+        with tw.threads(7):
+            entered.set()
+            may_leave.wait()
+
+    with tw.threads(5):
+        thread = threading.Thread(target=other)
+        thread.start()
+        entered.wait()
+        assert thread_count() == 5
+    may_leave.set()
+    thread.join()
+    assert thread_count() == before

@@ -11,18 +11,34 @@ from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from typing import TypeVar
 
-from termwise.base.errors import check_whole
+from termwise.base.errors import TermwiseError, check_whole
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _THREAD_NAME = "termwise"
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
+_first_process: int | None = None
 
 
 @contextmanager
 def threads(count: int | None) -> Iterator[None]:
-    """Use at most `count` threads inside a `with` block; None means every core."""
+    """Limit the threads that termwise uses inside a `with` block. Results stay the same.
+
+    Parameters
+    ----------
+    count : int or None
+        The most threads to use. None means one for each core.
+
+    Returns
+    -------
+    context manager
+
+    Examples
+    --------
+    >>> with tw.threads(1):
+    ...     result = tw.keywords(corpus, by="party")
+    """
     if count is not None:
         check_whole("threads", count)
     token = _limit.set(count)
@@ -30,6 +46,17 @@ def threads(count: int | None) -> Iterator[None]:
         yield
     finally:
         _limit.reset(token)
+
+
+def check_not_forked() -> None:
+    """Call before using Polars. Its threads do not survive a fork, so a child would hang."""
+    global _first_process
+    _first_process = _first_process or os.getpid()
+    if _first_process != os.getpid():
+        raise TermwiseError(
+            "termwise cannot run in a process that was forked after its first use. Start the "
+            'processes with multiprocessing.get_context("spawn").'
+        )
 
 
 def thread_count() -> int:

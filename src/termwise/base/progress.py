@@ -15,7 +15,22 @@ _quiet = ContextVar("quiet", default=False)
 
 @contextmanager
 def quiet(on: bool = True) -> Iterator[None]:
-    """Silence notes and progress inside a `with` block."""
+    """Print no messages or progress inside a `with` block. A result keeps its `notes`.
+
+    Parameters
+    ----------
+    on : bool
+        False turns them back on.
+
+    Returns
+    -------
+    context manager
+
+    Examples
+    --------
+    >>> with tw.quiet():
+    ...     result = tw.keywords(corpus, by="party")
+    """
     token = _quiet.set(on)
     try:
         yield

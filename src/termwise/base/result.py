@@ -36,13 +36,42 @@ class Result(Displayed):
         raise NotImplementedError
 
     def report(self, path: PathLike, **options: Any) -> None:
-        """Write one self-contained HTML page, which opens with no network."""
+        """Write one self-contained HTML page, which opens with no network.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write, ending in .html.
+        **options
+            `title`, `excerpts` and the others that the manual's page on reports lists.
+
+        Examples
+        --------
+        >>> tw.keywords(corpus, by="party").report("keywords.html")
+        """
         from termwise.report.page import write_report
 
         write_report(self, path, **options)
 
     def plot(self, chart: str | None = None, **options: Any) -> "Figure":
-        """One of the page's charts, to show in a notebook or to `.save` as SVG, PNG or PDF."""
+        """Draw one of the report's charts.
+
+        Parameters
+        ----------
+        chart : str, optional
+            Which chart; the first by default. The manual's page on reports lists them.
+        **options
+            `title`, `width`, and the chart's own options.
+
+        Returns
+        -------
+        Figure
+            It shows itself in a notebook, and its `save` writes SVG, PNG or PDF.
+
+        Examples
+        --------
+        >>> tw.keywords(corpus, by="party").plot().save("keywords.svg")
+        """
         from termwise.report.plots import plot
 
         return plot(self, chart, **options)

@@ -72,7 +72,8 @@ def main() -> None:
 
 def _run() -> None:
     try:
-        app(prog_name="termwise")
+        # termwise expands a glob itself, into one corpus.
+        app(prog_name="termwise", windows_expand_args=False)
     except (TermwiseError, OSError, MemoryError) as error:  # OSError: as when output fills a disk
         cause = "Out of memory. " if isinstance(error, MemoryError) else ""
         print(f"Error: {cause}{worded(str(error))}", file=sys.stderr)
