@@ -16,32 +16,44 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
-    """Refuse a destination that cannot be written, or that is one of the inputs."""
-    target = Path(path).expanduser()
-    if target.is_dir():
-        raise TermwiseError(f"Cannot write {target}: it is a folder. Give a file name.")
-    if not target.parent.is_dir():
-        raise TermwiseError(f"Cannot write {target}: the folder {target.parent} does not exist.")
-    if target.exists() and any(Path(one).exists() and target.samefile(one) for one in inputs):
-        raise TermwiseError(f"{target} is the input, and would be lost. Choose another name.")
+    """Refuse a destination that cannot be written, or that is an input. Gives its real path."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    with _writing(path):
+        if not target.parent.is_dir():
+            raise OSError(f"the folder {target.parent} does not exist")
+        if target.exists():
+            if not target.is_file():
+                raise OSError("it is a folder or a device. Give a file name")
+            if any(Path(one).exists() and target.samefile(one) for one in inputs):
+                raise TermwiseError(f"{path} is the input, and would be lost. Choose another name.")
+            if not os.access(target, os.W_OK):
+                raise OSError("the file is read-only")
+        tempfile.TemporaryFile(dir=target.parent).close()
     return target
 
 
 @contextmanager
 def atomic_write(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
     """Give a temporary path that takes the place of `path` once the block has succeeded."""
-    target = check_destination(path, inputs).resolve()
+    target = check_destination(path, inputs)
     draft = target.with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
-        draft.touch()
-        if target.exists():
-            shutil.copymode(target, draft)  # a private file stays private
-        yield draft
-        draft.replace(target)
-    except OSError as error:
-        raise TermwiseError(f"Cannot write {path}: {error.strerror or error}.") from error
+        with _writing(path):
+            draft.touch()
+            if target.exists():
+                shutil.copymode(target, draft)  # a private file stays private
+            yield draft
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TermwiseError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def scratch_file(owner: object) -> IO[bytes]:

@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from termwise.base.display import Grid, as_text
-from termwise.base.errors import check_choice
+from termwise.base.errors import TermwiseError, check_choice
 from termwise.base.files import check_destination
 from termwise.base.progress import say
 from termwise.base.result import Result
@@ -33,29 +34,52 @@ class Output:
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Write a page to read, explore and send.")
     ] = None
+    excerpts: Annotated[
+        int | None,
+        Option(
+            min=0,
+            metavar="N",
+            help="Documents that the report quotes for each word or topic; 0 for no text or id.",
+        ),
+    ] = None
     threads: Annotated[
         int | None, Option(min=1, metavar="N", help="Threads to use.  [default: every core]")
     ] = None
     quiet: Annotated[bool, Option("--quiet", help="No notes or progress.")] = False
 
-    def check(self, inputs: Sequence[Path]) -> None:
+    def check(self, inputs: Sequence[Path] = (), save: Path | None = None) -> None:
         """Refuse a bad destination before the work, not after it."""
-        from termwise.io.export import check_table_destination
+        from termwise.io.export import WRITERS
 
         if self.out is not None:
-            check_table_destination(self.out, inputs)
+            check_choice("The output file's ending", self.out.suffix.lower(), WRITERS)
         if self.report is not None:
             check_choice("The report's ending", self.report.suffix.lower(), (".html", ".htm"))
-            check_destination(self.report, inputs)
+        elif self.excerpts is not None:
+            raise TermwiseError("--excerpts goes with --report.")
+        flags: dict[Path, str] = {}
+        for flag, path in ("--save", save), ("--out", self.out), ("--report", self.report):
+            if path and (first := flags.setdefault(check_destination(path, inputs), flag)) != flag:
+                raise TermwiseError(f"{first} and {flag} name the same file. Give each its own.")
 
     def announce(self, result: Result) -> None:
         """Say what was read, and the result's notes."""
         for line in result.summary(), *result.notes:
             say(line)
 
-    def write_report(self, result: Result, **options: Any) -> None:
-        if self.report is not None:
-            result.report(self.report, **options)
+    def write(self, writer: Callable[[Path], object], path: Path | None) -> None:
+        """Call `writer(path)`, if there is a path. A failure waits until `emit` has printed."""
+        try:
+            if path is not None:
+                writer(path)
+        except (TermwiseError, OSError) as error:
+            self._failures.append(str(error))
+
+    def write_report(self, result: Result, *, shown: int | None = None, **options: Any) -> None:
+        """`shown` is how many documents the user asked to see. If 0, the page quotes none."""
+        if self.excerpts is not None or shown == 0:
+            options["excerpts"] = self.excerpts or 0
+        self.write(partial(result.report, **options), self.report)
 
     def emit(
         self,
@@ -63,16 +87,21 @@ class Output:
         shown: "pl.DataFrame",
         whole: "Callable[[], pl.DataFrame]",
     ) -> None:
-        """Print `grids()`, or `shown` for programs to read; write `whole()` to --out."""
-        from termwise.io.export import write_table
+        """End a command: write `whole()` to --out, and print `grids()`, or `shown` for programs."""
+        from termwise.io.export import as_csv, as_json, write_table
 
-        if self.out is not None:
-            write_table(whole(), self.out)
+        self.write(lambda path: write_table(whole(), path), self.out)
         if self.format == "table":
-            text = (as_text(grids()) + "\n").encode(sys.stdout.encoding, "replace")
+            text = as_text(grids()) + "\n"
         else:
-            text = (
-                shown.write_csv() if self.format == "csv" else shown.write_json() + "\n"
-            ).encode()
-        sys.stdout.buffer.write(text)
+            text = as_csv(shown) if self.format == "csv" else as_json(shown)
+        # A file or a pipe gets UTF-8, which holds every word, whatever the system's own encoding.
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
         sys.stdout.flush()
+        if self._failures:
+            raise TermwiseError(" ".join(self._failures))
+
+    @cached_property
+    def _failures(self) -> list[str]:
+        return []

@@ -1,35 +1,53 @@
 """Tables as .csv, .json, .parquet and .xlsx files."""
 
 import io
+import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
 
-from termwise.base.errors import TermwiseError, check_choice
-from termwise.base.files import PathLike, atomic_write, check_destination
+from termwise.base.errors import TermwiseError
+from termwise.base.files import PathLike, atomic_write
 from termwise.base.progress import progress
 
 XLSX_ROWS = 1_048_575  # one more holds the header
 XLSX_COLUMNS = 16_384
 XLSX_CHARACTERS = 32_767
+XLSX_DIGITS = 15
+
+_CONTROL = r"[\p{Cc}--\t\n]"
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|\t)"
+_NUMBER = r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?%?"
+_NUMBER_OR_RANGE = rf"^{_NUMBER}( \p{{L}}+( {_NUMBER})?)*$"  # -5; -5 to 0; -1 or less
 
 
-def check_table_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse a bad destination before any long work is done."""
-    check_choice("The output file's ending", Path(path).suffix.lower(), _WRITERS)
-    check_destination(path, inputs)
-
-
-def write_table(table: pl.DataFrame, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+def write_table(table: pl.DataFrame, path: PathLike) -> None:
     """Write `table` in the format that the file's ending names."""
-    check_table_destination(path, inputs)
     with atomic_write(path) as draft:
         try:
-            _WRITERS[Path(path).suffix.lower()](table, draft)
+            WRITERS[Path(path).suffix.lower()](table, draft)
         except pl.exceptions.ComputeError as error:  # how Polars reports a full disk
-            raise TermwiseError(f"Cannot write {path}: {error}") from error
+            raise OSError(str(error)) from error
+
+
+def as_csv(table: pl.DataFrame) -> str:
+    """CSV in which no text can command a terminal, or run as a spreadsheet's formula."""
+    names = pl.DataFrame({"name": table.columns}).select(_inert(pl.col("name"))).transpose()
+    rows = table.with_columns(_inert(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)))
+    return names.write_csv(include_header=False) + rows.write_csv(include_header=False)
+
+
+def as_json(table: pl.DataFrame) -> str:
+    """Exact JSON, with even the control characters that JSON allows written as escapes."""
+    return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", table.write_json()) + "\n"
+
+
+def _inert(text: pl.Expr) -> pl.Expr:
+    text = text.str.replace_all("\r\n", "\n", literal=True).str.replace_all(_CONTROL, " ")
+    runs = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER_OR_RANGE)
+    return pl.when(runs).then("'" + text).otherwise(text).name.keep()
 
 
 def _write_xlsx(table: pl.DataFrame, path: Path) -> None:
@@ -60,6 +78,10 @@ def _workbook(table: pl.DataFrame, folder: str) -> bytes:
     # Excel has no infinity; an open end of an interval is left blank.
     floats = pl.col(pl.Float32, pl.Float64)
     table = table.with_columns(pl.when(floats.is_finite()).then(floats))
+    # It would round a long id, so such a column becomes text.
+    whole = table.select(pl.selectors.integer() | pl.selectors.decimal())
+    long = [one.name for one in whole if (one.cast(pl.Float64).abs() >= 10**XLSX_DIGITS).any()]
+    table = table.with_columns(pl.col(long).cast(pl.String))
     packed = io.BytesIO()
     book = xlsxwriter.Workbook(packed, options)
     sheet = book.add_worksheet()
@@ -78,8 +100,8 @@ def _workbook(table: pl.DataFrame, folder: str) -> bytes:
     return packed.getvalue()
 
 
-_WRITERS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
-    ".csv": lambda table, path: table.write_csv(path),
+WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
+    ".csv": lambda table, path: path.write_bytes(as_csv(table).encode()),
     ".xlsx": _write_xlsx,
     ".parquet": lambda table, path: table.write_parquet(path),
     ".json": lambda table, path: table.write_json(path),

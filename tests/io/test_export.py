@@ -1,0 +1,67 @@
+import csv
+import io
+import json
+import math
+
+import openpyxl
+import polars as pl
+import pytest
+
+import termwise as tw
+from termwise.io import export
+
+
+def cells(table):
+    return list(csv.reader(io.StringIO(export.as_csv(table))))
+
+
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical])
+def test_no_csv_cell_is_a_formula(dtype):
+    texts = ["=1+1", " =A1", "+cmd", "-2+31", "-1 -1", "@SUM(1)", "＝1", "\tx", "-5 to A1+1"]
+    table = pl.DataFrame({"=name": pl.Series(texts, dtype=dtype)})
+    assert cells(table) == [[f"'{text}"] for text in ["=name", *texts]]
+
+
+def test_numbers_and_their_labels_are_unchanged_in_csv():
+    texts = ["-5 to 0", "-10 to -5.5", "-3", "+1.5e-3", "-1 or less", "a=b", "two\nlines"]
+    table = pl.DataFrame({"label": texts, "number": -1.5, "end": -math.inf})
+    assert cells(table)[1:] == [[text, "-1.5", "-inf"] for text in texts]
+
+
+def test_no_terminal_escape_goes_out_raw():
+    table = pl.DataFrame({"a\x1b": ["\x1b[2Jx\x07", "\x9b1m\ry", "\x00=1"], "a\x07": 1})
+    assert cells(table) == [["a ", "a "], [" [2Jx ", "1"], [" 1m y", "1"], ["' =1", "1"]]
+    assert export.as_json(table).strip().isprintable()
+    assert json.loads(export.as_json(table)) == table.to_dicts()
+
+
+@pytest.mark.parametrize("ending, read", [("json", pl.read_json), ("parquet", pl.read_parquet)])
+def test_json_and_parquet_are_exact(tmp_path, ending, read):
+    table = pl.DataFrame({"=a": ["=1+1", "\x1b[2J"], "id": [2**62 + 1, 1]})
+    export.write_table(table, tmp_path / f"out.{ending}")
+    assert read(tmp_path / f"out.{ending}").equals(table)
+
+
+def test_long_ids_stay_whole_in_a_spreadsheet(tmp_path):
+    ids = [1_234_567_890_123_456_789, 1_234_567_890_123_456_790, 7]
+    export.write_table(pl.DataFrame({"id": ids, "count": 3}), tmp_path / "out.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert rows[1:] == [(str(one), 3) for one in ids]
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    texts = ["=1+1", "{=1+1}", "+1", "-1", "@a", "007", "https://example.org"]
+    table = pl.DataFrame({"=term": texts, "end": [math.inf, *[0.5] * 6]})
+    export.write_table(table, tmp_path / "out.xlsx")
+    terms, ends = openpyxl.load_workbook(tmp_path / "out.xlsx").active.columns
+    assert [(cell.value, cell.data_type) for cell in terms] == [(t, "s") for t in ["=term", *texts]]
+    assert [cell.value for cell in ends[1:3]] == [None, 0.5]
+
+
+@pytest.mark.parametrize(
+    "column", [range(export.XLSX_ROWS + 1), ["x" * 40_000]], ids=["rows", "cell"]
+)
+def test_a_table_too_large_for_a_spreadsheet_is_refused(tmp_path, column):
+    with pytest.raises(tw.TermwiseError, match="does not fit"):
+        export.write_table(pl.DataFrame({"a": column}), tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
