@@ -23,7 +23,7 @@ def test_metadata_stays_aligned_and_dropped_rows_have_reasons():
     assert dict(corpus.dropped.rows()) == {
         2: "no text",
         3: "no text",
-        4: "excluded by --where",
+        4: "excluded by `where=`",
         5: "no text",
     }
     assert corpus.texts([1, 0, 1]) == ["elm oak oak", "oak elm", "elm oak oak"]
@@ -179,16 +179,16 @@ def test_counts_are_taken_as_they_are():
         (lambda: Corpus.from_texts("one string"), "must be a list"),
         (lambda: Corpus.from_texts([]), "no text"),
         (lambda: Corpus.from_texts([None, ""]), "no text"),
-        (lambda: Corpus.from_texts(["a", "b"]), "--min-documents 1"),
+        (lambda: Corpus.from_texts(["a", "b"]), "`min_documents=1`"),
         (lambda: Corpus.from_texts(["the"], language="en"), "stop word"),
         (lambda: Corpus.from_texts(["a"], {"n": [1, 2]}), "2 rows for 1 document"),
         (lambda: Corpus.from_texts(["a"], language="germn"), "Did you mean 'german'"),
         (lambda: Corpus.from_texts(["a"], ngrams=4), "1, 2 or 3"),
         (lambda: Corpus.from_texts(["a"], min_documents=0.5), "whole number"),
         (lambda: Corpus.from_texts(["a"], stop_words="absent.txt"), "Cannot read absent.txt"),
-        (lambda: Corpus.from_texts(["a"], {"n": [1]}, where="n > 1"), "meets --where"),
+        (lambda: Corpus.from_texts(["a"], {"n": [1]}, where="n > 1"), "meets `where=`"),
         (lambda: Corpus.from_frame({"body": ["a"]}, "bdy"), "Did you mean 'body'"),
-        (lambda: Corpus.from_frame({"q1": ["a b"], "q2": ["c d"]}), "Choose one with --text"),
+        (lambda: Corpus.from_frame({"q1": ["a b"], "q2": ["c d"]}), "Choose one with"),
         (lambda: Corpus.from_frame(pl.DataFrame({"n": [1]})), "no text in any column"),
         (lambda: Corpus.from_frame(3), "Expected a pandas"),
     ],

@@ -140,6 +140,14 @@ def test_a_killed_worker_changes_nothing(client, folder, posts, tmp_path_factory
     assert_same(corpus, posts)
 
 
+def test_a_file_that_is_resorted_before_a_worker_is_lost_is_refused(client, folder, posts):
+    corpus = tw.read(folder / "2.parquet", client=client)
+    posts[150:300].reverse().write_parquet(folder / "2.parquet", row_group_size=50)
+    client.restart_workers(list(client.nthreads()))
+    with pytest.raises(tw.TermwiseError, match="has changed"):
+        tw.keywords(corpus, "group")
+
+
 def test_a_closed_client_is_named(client, folder):
     with type(client)(client.scheduler.address, set_as_default=False) as own:
         corpus = tw.read(folder, client=own)

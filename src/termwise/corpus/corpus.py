@@ -10,6 +10,8 @@ import polars as pl
 from termwise.base.arrays import Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_whole
+from termwise.base.executor import check_not_forked
+from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Origin as Origin
 from termwise.corpus.counting import EXCLUDED, Counted
 from termwise.corpus.excerpts import Excerpt, Wanted, excerpts, look_again, whole_texts
@@ -17,7 +19,6 @@ from termwise.corpus.lookup import counts_over, find_term, term_finder
 from termwise.corpus.rows import match_rows
 from termwise.corpus.vocabulary import (
     Pruning,
-    Vocabulary,
     call_renumbered,
     choose_terms,
     map_terms,
@@ -42,26 +43,27 @@ class Corpus:
     """
 
     def __init__(
-        self, found: Counted, pruning: Pruning | None, rules: WordRules, origin: Origin
+        self,
+        found: Counted,
+        pruning: Pruning | None,
+        rules: WordRules,
+        origin: Origin,
+        notes: Iterable[str] = (),
     ) -> None:
         """Without `pruning`, the forms are the vocabulary as they stand."""
         documents = found.documents
         if not len(documents.rows):
             if (found.dropped["reason"] == EXCLUDED).any():
-                raise TermwiseError("No row with text meets --where. Check its values.")
+                raise TermwiseError("No row with text meets `where=`. Check its values.")
             column = f" of column {origin.text!r}" if origin.text else ""
             raise TermwiseError(f"There is no text: no row{column} holds any word.")
         self.rules, self.origin, self._found = rules, origin, found
         self.rows, self.lengths, self.hashes = documents.rows, documents.lengths, documents.hashes
         self.min_documents = pruning.min_documents if pruning else None  # where the user gave one
         self.metadata, self.dropped = documents.metadata, found.dropped
-        if pruning is None:
-            forms = found.forms.alias("term")
-            self._vocabulary = Vocabulary(forms, forms, np.arange(len(forms), dtype=np.int32))
-        else:
+        with collect_notes([*notes, *found.notes]) as self.notes:
             self._vocabulary = choose_terms(found, rules, pruning)
         self.terms = self._vocabulary.terms
-        self.notes = (*found.notes, *rules.notes(), *self._vocabulary.notes)
 
     @staticmethod
     def from_frame(frame: Any, text: str | None = None, **options: Any) -> "Corpus":
@@ -173,8 +175,6 @@ class Corpus:
         numbers = _positions(terms, len(self.terms), "term")
         if len(numbers) != len(documents):
             raise TermwiseError("Give one term for each document.")
-        if self.origin.batches is None:
-            raise _no_texts()
         term_of = term_finder(self._found.forms, self._vocabulary.places, numbers)
         answer = partial(excerpts, rules=self.rules, terms=numbers, term_of=term_of, width=width)
         return self._look_again(documents, answer)
@@ -183,7 +183,7 @@ class Corpus:
         self, documents: Sequence[int] | Ints, answer: Callable[[Wanted], list[Result]]
     ) -> list[Result]:
         if self.origin.batches is None:
-            raise _no_texts()
+            raise TermwiseError("This corpus was made from counts, so it has no texts to show.")
         positions = _positions(documents, len(self), "document")
         return look_again(self.origin.batches(), self._found, positions, answer)
 
@@ -203,15 +203,12 @@ class Corpus:
 
 
 def check_corpus(corpus: object) -> None:
+    check_not_forked()
     if not isinstance(corpus, Corpus):
         raise TermwiseError(
             f"corpus must be a termwise Corpus; got a {type(corpus).__name__}. Make one with "
             "termwise.read, Corpus.from_texts, Corpus.from_frame or Corpus.from_counts."
         )
-
-
-def _no_texts() -> TermwiseError:
-    return TermwiseError("This corpus was made from counts, so it has no texts to show.")
 
 
 def _positions(given: Sequence[int] | Ints, size: int, noun: str) -> Ints:

@@ -10,6 +10,7 @@ import polars as pl
 from termwise.base import limits
 from termwise.base.arrays import Ints, Keys
 from termwise.base.errors import TermwiseError
+from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
 from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.chunks import Chunk, tally
@@ -20,7 +21,7 @@ from termwise.text.segmenting import check_guessed
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules
 
-NO_TEXT, EXCLUDED = "no text", "excluded by --where"
+NO_TEXT, EXCLUDED = "no text", "excluded by `where=`"
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class _Forms:
         if size > limits.MAX_FORMS:
             raise TermwiseError(
                 f"There are more than {limits.MAX_FORMS:,} different words and phrases, "
-                "which is the limit. Lower --ngrams, give --language, or use --where."
+                "which is the limit. Lower `ngrams=`, give `language=`, or use `where=`."
             )
         if size > self._sums.shape[1]:
             self._sums = np.pad(self._sums, [(0, 0), (0, size)])
@@ -111,9 +112,8 @@ def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Coun
     numbers: SpillList[Ints] = SpillList()
     documents, empty, excluded, parts = [], [], [], []
     numbered = (_Numbered(run, number) for number, run in enumerate(runs))
-    notes: dict[str, None] = {}
     start = rows = words = guessed = 0
-    with progress("Counting words") as show:
+    with progress("Counting words") as show, collect_notes() as notes:
         for summary in store.fill(partial(_count_part, rules=rules), numbered):
             numbers.append(forms.add(summary))
             if summary.part is not None:
@@ -125,8 +125,10 @@ def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Coun
             excluded.append(summary.excluded_rows + start)
             words += int(part.lengths.sum())
             guessed += summary.guessed
-            notes |= dict.fromkeys(summary.notes)
+            for message in summary.notes:
+                note(message)
             show(f"{words:,} so far")
+        check_guessed(guessed, words)
     if not rows:
         raise TermwiseError("There is no text: the input has no rows.")
     joined = Documents(
@@ -144,7 +146,7 @@ def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Coun
         joined,
         dropped_rows(np.concatenate(empty), np.concatenate(excluded)),
         np.array(parts),
-        (*notes, *check_guessed(guessed, words)),
+        tuple(notes),
     )
 
 
@@ -155,19 +157,16 @@ def dropped_rows(empty: Ints, excluded: Ints) -> pl.DataFrame:
 
 def _count_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Chunk, _Summary]]:
     run, place, part = job
-    batch = part.load()
+    with collect_notes() as notes:
+        batch = part.load()
     if (largest := text_sizes(batch.texts).max(initial=0)) > limits.MAX_DOCUMENT_BYTES:
         raise limits.too_large("One text", int(largest))
     (chunk, first), *others = (_count_batch(piece, rules) for piece in batch.pieces())
     rows = len(batch.rows) + batch.excluded
     excluded = np.delete(np.arange(1, rows + 1), batch.rows - 1)
-    return [
-        (
-            chunk,
-            replace(first, excluded_rows=excluded, part=(run, place, rows), notes=batch.notes),
-        ),
-        *others,
-    ]
+    notes += getattr(batch, "notes", ())
+    first = replace(first, excluded_rows=excluded, part=(run, place, rows), notes=tuple(notes))
+    return [(chunk, first), *others]
 
 
 def _count_batch(batch: Batch, rules: WordRules) -> tuple[Chunk, _Summary]:

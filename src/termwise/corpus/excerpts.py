@@ -10,6 +10,7 @@ import polars as pl
 
 from termwise.base.arrays import Ints, Keys
 from termwise.base.executor import stream
+from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Part, Runs
 from termwise.corpus.counting import Counted
 from termwise.text.tokens import Tokens, tokenise
@@ -64,7 +65,8 @@ def look_again(
 
     def visit(job: tuple[Part, Ints, int]) -> list[tuple[int, Result]]:
         part, requests, start = job
-        batch = part.load()
+        with collect_notes():  # they were made at the first reading
+            batch = part.load()
         places = batch.rows.searchsorted(rows[requests] - start)
         positions, text_of = np.unique(places, return_inverse=True)
         wanted = Wanted(batch.texts[positions], requests, text_of, passages[requests])
@@ -100,11 +102,11 @@ def excerpts(
         own = slice(*tokens.bounds[document : document + 2])
         first, more = np.nonzero(token_terms[own] == term)
         hits = starts[own][first], ends[own][first + more]
-        made.append(_excerpt(text, extents[document], starts[own], ends[own], hits, width))
+        made.append(excerpt(text, extents[document], starts[own], ends[own], hits, width))
     return made
 
 
-def _excerpt(
+def excerpt(
     text: str, extent: Ints, starts: Ints, ends: Ints, hits: tuple[Ints, Ints], width: int
 ) -> Excerpt:
     """Centre on the first place where most occurrences fit, and cut between words."""

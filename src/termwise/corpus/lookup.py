@@ -33,9 +33,9 @@ def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Ser
         if (number := terms.index_of(spelling)) is not None:
             return number
     if form in forms:
-        raise TermwiseError(f"{word!r} is too rare to have been kept. Give --min-documents 1.")
+        raise TermwiseError(f"{word!r} is too rare to have been kept. Give `min_documents=1`.")
     if rules.ngrams < len(tokens.numbers) <= 3:
-        raise TermwiseError(f"{word!r} is a phrase. Give --ngrams {len(tokens.numbers)}.")
+        raise TermwiseError(f"{word!r} is a phrase. Give `ngrams={len(tokens.numbers)}`.")
     terms = vocabulary.terms
     alike = terms.str.starts_with(folded[:2]) | terms.str.ends_with(folded[-3:])
     raise TermwiseError(f"There is no term {word!r}.{suggestion(word, terms.filter(alike))}")
@@ -74,7 +74,7 @@ def counts_over(
     if rules.own_tokens and not own.own_tokens and rules.tokenizer is None:
         raise TermwiseError(
             "The model's words were cut by your own tokeniser, which a saved model cannot hold. "
-            "Read these texts with the same tokenizer=, or give ready-made tokens."
+            "Read these texts with the same `tokenizer=`, or give ready-made tokens."
         )
     rules = replace(rules, segment=own.segment)
     if own.own_tokens:
@@ -87,7 +87,7 @@ def counts_over(
     if own.segment:
         raise TermwiseError(
             "These texts fall into other passages under the model's rules. "
-            f"Read them as its own were read, with language={rules.language!r}."
+            f"Read them as its own were read, with `language={rules.language!r}`."
         )
     from scipy import sparse
 

@@ -10,8 +10,10 @@ import polars as pl
 
 from termwise.base.arrays import Ints, Sparse
 from termwise.base.errors import TermwiseError, check_whole
+from termwise.base.notes import note
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted
+from termwise.text.languages import NAMES
 from termwise.text.numbering import Numbering, Words
 from termwise.text.words import WordRules
 
@@ -41,11 +43,16 @@ class Vocabulary:
     terms: pl.Series
     keys: pl.Series
     places: Ints  # the term that each counted form belongs to, or -1
-    notes: tuple[str, ...] = ()
 
 
-def choose_terms(found: Counted, rules: WordRules, pruning: Pruning) -> Vocabulary:
+def choose_terms(found: Counted, rules: WordRules, pruning: Pruning | None) -> Vocabulary:
     """Remove stop words, join the forms of a stem under the commonest, prune, and sort."""
+    if pruning is None:
+        forms = found.forms.alias("term")
+        return Vocabulary(forms, forms, np.arange(len(forms), dtype=np.int32))
+    if rules.language and not rules.stop_words:
+        name = NAMES[rules.language].title()
+        note(f"{name} has a stemmer but no stop list; `stop_words=` takes your own.")
     keys = rules.keys(found.forms)
     heads: Ints = np.where(keys.is_null().to_numpy(), -1, np.arange(len(keys))).astype(np.int32)
     documents, counts = found.form_documents, found.form_counts
@@ -53,7 +60,7 @@ def choose_terms(found: Counted, rules: WordRules, pruning: Pruning) -> Vocabula
         heads, documents, counts = _join_stems(found, keys)
     candidates = heads == np.arange(len(heads))
     if not candidates.any():
-        raise TermwiseError("Every word is a stop word. Leave out --language or --stop-words.")
+        raise TermwiseError("Every word is a stop word. Leave out `language=` or `stop_words=`.")
 
     least = 2 if pruning.min_documents is None else pruning.min_documents
     kept = documents >= least
@@ -62,18 +69,17 @@ def choose_terms(found: Counted, rules: WordRules, pruning: Pruning) -> Vocabula
     order = np.flatnonzero(kept & candidates)
     if not len(order):
         raise TermwiseError(
-            f"No word is in {least:,} or more documents. Give --min-documents 1, or cut long "
-            "texts into passages with --segment."
+            f"No word is in {least:,} or more documents. Give `min_documents=1`, or cut long "
+            "texts into passages with `segment=`."
         )
     order = order[found.forms[order].arg_sort().to_numpy()]
-    notes = []
     if pruning.max_terms is not None and len(order) > pruning.max_terms:
-        notes.append(f"--max-terms left out {len(order) - pruning.max_terms:,} rarer terms.")
+        note(f"`max_terms=` left out {len(order) - pruning.max_terms:,} rarer terms.")
         best = np.lexsort((-counts[order], -documents[order]))  # stable, so ties go by term
         order = order[np.sort(best[: pruning.max_terms])]
     places = np.full(len(heads) + 1, -1, np.int32)  # the last serves a head of -1
     places[order] = np.arange(len(order))
-    return Vocabulary(found.forms[order].alias("term"), keys[order], places[heads], tuple(notes))
+    return Vocabulary(found.forms[order].alias("term"), keys[order], places[heads])
 
 
 def _join_stems(found: Counted, keys: pl.Series) -> tuple[Ints, Ints, Ints]:

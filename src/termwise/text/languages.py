@@ -59,7 +59,7 @@ def language_code(language: str) -> str:
     if name in NAMES or name in _CODES:
         return _CODES.get(name, name)
     raise TermwiseError(
-        f"There is no language {language!r} for --language.{suggestion(name, NAMES.values())} "
+        f"There is no language {language!r} for `language=`.{suggestion(name, NAMES.values())} "
         f"Choose from {', '.join(NAMES)}; or leave it out, which works for any language."
     )
 

@@ -54,7 +54,7 @@ class Words:
         length = int(self.spans[:, 1].sum() - self.spans[:, 0].sum()) + len(self.spans)
         data = np.full(length + len(PADDING), PADDING[0], np.uint8)
         spans = np.empty((len(self.spans) // size, 2), np.int32)
-        _spell(self.data, self.spans, size, data, spans)
+        _pack(self.data, self.spans, size, data, spans)
         return Words(data, spans)
 
     def lines(self) -> str:
@@ -165,17 +165,17 @@ def _number(
 
 
 @kernel
-def _spell(data: Bytes, spans: Ints, size: int, spelled: Bytes, lines: Ints) -> None:
+def _pack(data: Bytes, spans: Ints, size: int, packed: Bytes, lines: Ints) -> None:
     length = 0
     for line in range(len(lines)):
         lines[line, 0] = length
         for word in range(line * size, (line + 1) * size):
             for at in range(spans[word, 0], spans[word, 1]):
-                spelled[np.uint64(length)] = data[np.uint64(at)]
+                packed[np.uint64(length)] = data[np.uint64(at)]
                 length += 1
-            spelled[length] = 32
+            packed[length] = 32
             length += 1
-        spelled[length - 1] = 10
+        packed[length - 1] = 10
         lines[line, 1] = length - 1
 
 

@@ -6,6 +6,7 @@ import regex
 
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError, import_extra
+from termwise.base.notes import note
 from termwise.text.numbering import Words
 from termwise.text.scan import are_unspaced
 
@@ -50,9 +51,10 @@ def spread(sizes: Ints) -> tuple[Ints, Ints]:
     return item, np.arange(len(item)) - (np.cumsum(sizes) - sizes)[item]
 
 
-def check_guessed(guessed: int, words: int) -> list[str]:
+def check_guessed(guessed: int, words: int) -> None:
     """Refuse a corpus that needs the missing dictionaries; note a few stray characters."""
     advice = f"{_PURPOSE} needs termwise's 'icu' extra. Install it with: pip install icu4py"
     if guessed > _STRAY_SHARE * words:
         raise TermwiseError(advice)
-    return [f"{guessed:,} characters were each taken as a word. {advice}"] if guessed else []
+    if guessed:
+        note(f"{guessed:,} characters were each taken as a word. {advice}")

@@ -129,13 +129,13 @@ def _add_phrases(
     written: Words, numbers: Ints, words: Words, bounds: Ints, rules: WordRules
 ) -> tuple[Ints, Words]:
     """Number and spell each run of adjoining words that has no stop word at either end."""
-    spelled = words.series()
+    spellings = words.series()
     adjoins = adjoining(written.data, written.spans)
     adjoins[bounds[1:] - 1] = False
     if rules.own_tokens:  # among which are punctuation marks
-        is_word = spelled.str.contains(r"[\p{L}\p{N}]").to_numpy()[numbers]
+        is_word = spellings.str.contains(r"[\p{L}\p{N}]").to_numpy()[numbers]
         adjoins &= is_word & np.roll(is_word, -1)
-    may_end = ~rules.removes(spelled).take(numbers)
+    may_end = ~rules.removes(spellings).take(numbers)
     word_keys = words.fingerprints()
     table = np.full((len(numbers), rules.ngrams), -1, np.int32)
     table[:, 0] = numbers

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
@@ -53,16 +53,6 @@ class WordRules:
     own_tokens: bool = False  # the user cut the words, beforehand or with `tokenizer`
     tokenizer: Tokenizer | None = field(default=None, compare=False)
 
-    def __post_init__(self) -> None:
-        if self.segment is not None:
-            check_whole("segment", self.segment)
-        if not isinstance(self.ngrams, int | np.integer) or not 1 <= self.ngrams <= MAX_NGRAMS:
-            raise TermwiseError(
-                f"ngrams is the most words in a term: 1, 2 or 3; got {self.ngrams!r}."
-            )
-        if self.tokenizer is not None and not callable(self.tokenizer):
-            raise TermwiseError("tokenizer must be a function from a text to a list of its words.")
-
     @classmethod
     def choose(
         cls,
@@ -76,14 +66,20 @@ class WordRules:
         tokenizer: Tokenizer | None = None,
     ) -> "WordRules":
         """The rules that a user's options mean."""
+        if segment is not None:
+            check_whole("segment", segment)
+        if not isinstance(ngrams, int | np.integer) or not 1 <= ngrams <= MAX_NGRAMS:
+            raise TermwiseError(f"`ngrams=` is the most words in a term: 1, 2 or 3; got {ngrams}.")
+        if tokenizer is not None and not callable(tokenizer):
+            raise TermwiseError("tokenizer must be a function from a text to a list of its words.")
         code = None if language is None else language_code(language)
         return cls(
-            segment=segment,
+            segment=segment and int(segment),
             language=code,
             stemmer=stemmer_name(code) if code and stem else None,
             stop_words=_folded(stop_list(code), code) if code else frozenset(),
             own_stop_words=_own_stop_words(stop_words, code),
-            ngrams=ngrams,
+            ngrams=int(ngrams),
             numbers=bool(numbers),
             own_tokens=tokenizer is not None,
             tokenizer=tokenizer,
@@ -93,31 +89,15 @@ class WordRules:
         """These rules for a column that may hold ready-made tokens."""
         return self if texts.dtype == pl.String else replace(self, own_tokens=True)
 
-    def notes(self) -> list[str]:
-        if self.language and not self.stop_words:
-            name = NAMES[self.language].title()
-            return [f"{name} has a stemmer but no stop list; --stop-words takes your own."]
-        return []
-
     def to_settings(self) -> dict[str, Any]:
         """As JSON. Stop words are spelled out, so a later change of list alters no saved model."""
-        return {
-            "segment": self.segment and int(self.segment),
-            "language": self.language,
-            "stemmer": self.stemmer,
-            "stop_words": sorted(self.stop_words),
-            "own_stop_words": sorted(self.own_stop_words),
-            "ngrams": int(self.ngrams),
-            "numbers": self.numbers,
-            "own_tokens": self.own_tokens,
-        }
+        saved = {one.name: getattr(self, one.name) for one in fields(self) if one.compare}
+        return {k: sorted(v) if isinstance(v, frozenset) else v for k, v in saved.items()}
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "WordRules":
-        fields = dict(settings)
-        for name in ("stop_words", "own_stop_words"):
-            fields[name] = frozenset(fields[name])
-        return cls(**fields)
+        given: Any = {k: frozenset(v) if isinstance(v, list) else v for k, v in settings.items()}
+        return cls(**given)
 
     def removes(self, forms: pl.Series) -> Bools:
         """Which single words are stop words, or unwanted numbers."""
@@ -185,7 +165,7 @@ def _own_stop_words(given: PathLike | Iterable[str] | None, language: str | None
         and not Path(given).exists()
     ):
         raise TermwiseError(
-            f"--stop-words takes a file. For a language's own list, give --language {given}."
+            f"`stop_words=` takes a file. For a language's own list, give `language={given!r}`."
         )
     if isinstance(given, str | os.PathLike):
         entries = re.sub(r"(?m)(^|\s)#( .*)?$", "", read_text(given).replace("\r", "\n")).split()

@@ -4,13 +4,16 @@ Dask remembers how each chunk was made, so those of a worker that dies are made 
 """
 
 import asyncio
+import pickle
 import uuid
 import weakref
+import zlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from itertools import chain
+from operator import getitem
 from typing import Any, TypeVar
 
 from termwise import __version__
@@ -37,7 +40,7 @@ class DaskStore(ChunkStore):
                 "client must be a Dask Client or a scheduler's address; "
                 f"got a {type(client).__name__}."
             )
-        self._places: list[tuple[Any, int]] = []  # each chunk's future, and its place in that
+        self._places: list[tuple[Any, int, int]] = []  # a chunk's future, place in it, checksum
         self._check_workers()
 
     def _connect(self, address: str) -> Any:
@@ -76,18 +79,19 @@ class DaskStore(ChunkStore):
             for run in runs:
                 made = self._submit(_make_all, _Sealed(make, run))
                 # Once the rest has been fetched, only the chunks stay on the worker.
-                yield self._submit(_side, made, 1), self._submit(_side, made, 0)
+                yield self._submit(getitem, made, 1), self._submit(getitem, made, 0)
 
         for rests, chunks in self._in_order(jobs()):
-            self._places += [(chunks, place) for place in range(len(rests))]
-            yield from rests
+            for place, (checksum, rest) in enumerate(rests):
+                self._places.append((chunks, place, checksum))
+                yield rest
 
     def map(
         self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
     ) -> Iterator[Result]:
         jobs = (
-            (self._submit(_call, chunks, place, _Sealed(function, own)), None)
-            for (chunks, place), own in zip(self._places, arguments, strict=True)
+            (self._submit(_call, *place, _Sealed(function, own)), None)
+            for place, own in zip(self._places, arguments, strict=True)
         )
         return (result for result, _ in self._in_order(jobs))
 
@@ -105,10 +109,10 @@ class DaskStore(ChunkStore):
             return self._submit(_add, _Sealed(add, None), results)
 
         with self._faults():
-            homes = self._client.who_has([chunks for chunks, _ in self._places])
-            for (chunks, place), own in zip(self._places, arguments, strict=True):
-                levels, level = waiting[min(homes[chunks.key], default=None)], 0
-                levels[0].append(self._submit(_call, chunks, place, _Sealed(function, own)))
+            homes = self._client.who_has([chunks for chunks, *_ in self._places])
+            for place, own in zip(self._places, arguments, strict=True):
+                levels, level = waiting[min(homes[place[0].key], default=None)], 0
+                levels[0].append(self._submit(_call, *place, _Sealed(function, own)))
                 while len(levels[level]) == _ADDED_AT_ONCE:
                     levels[level + 1].append(add_up(levels.pop(level)))
                     level += 1
@@ -183,16 +187,20 @@ class _Sealed:
         self.function, self.given = function, given
 
 
-def _make_all(job: _Sealed) -> list[tuple[Chunk, Any]]:
-    return [made for part in job.given for made in job.function(part)]
+def _make_all(job: _Sealed) -> tuple[list[Any], list[Any]]:
+    """A run's chunks, and what else was made of each. Both come with the chunks' checksums."""
+    chunks, rests = [], []
+    for chunk, rest in chain.from_iterable(map(job.function, job.given)):
+        checksum = zlib.crc32(pickle.dumps(chunk))
+        chunks.append((checksum, chunk))
+        rests.append((checksum, rest))
+    return chunks, rests
 
 
-def _side(made: list[tuple[Chunk, Any]], side: int) -> list[Any]:
-    return [pair[side] for pair in made]
-
-
-def _call(chunks: list[Chunk], place: int, job: _Sealed) -> Any:
-    return job.function(chunks[place], *job.given)
+def _call(chunks: list[tuple[int, Chunk]], place: int, checksum: int, job: _Sealed) -> Any:
+    if place >= len(chunks) or chunks[place][0] != checksum:  # as made again for a lost worker
+        raise TermwiseError("The input has changed since it was counted. Read it again.")
+    return job.function(chunks[place][1], *job.given)
 
 
 def _add(job: _Sealed, results: list[Any]) -> Any:
