@@ -4,15 +4,17 @@ from importlib import import_module
 from typing import Any
 
 from termwise.base.errors import TermwiseError
+from termwise.base.executor import check_not_forked
 from termwise.base.files import PathLike
 from termwise.base.saved import Saved, damaged
 
 # Each of these modules has a `restore(saved)`.
-_RESTORERS = {"loglog": "termwise.loglog.saving", "topics": "termwise.topics.saving"}
+_RESTORERS = {"loglog": "termwise.loglog.saving", "topics": "termwise.topics.result"}
 
 
 def load(path: PathLike) -> Any:
     """Open a file that a model's `save` wrote. The file holds data only, and runs no code."""
+    check_not_forked()
     saved = Saved.read(path)
     try:
         return import_module(_RESTORERS[saved.kind]).restore(saved)

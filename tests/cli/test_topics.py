@@ -1,6 +1,8 @@
+import base64
 import io
 import json
 import re
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -110,6 +112,27 @@ def test_the_input_is_never_overwritten(cli, posts):
     for option in ("--save", "--out"):
         assert cli("topics", posts, "-k", 2, option, posts).returncode == 2
     assert posts.read_bytes() == before
+
+
+def test_a_fit_outlives_a_change_to_its_input(cli, posts, tmp_path, monkeypatch):
+    def fit_and_touch(*arguments, fit=tw.fit_topics, **options):
+        posts.write_text("text\nsomething else\n")
+        return fit(*arguments, **options)
+
+    monkeypatch.setattr(tw, "fit_topics", fit_and_touch)
+    model, page = tmp_path / "m.termwise", tmp_path / "page.html"
+    done = cli("topics", posts, "-k", 2, "--save", model, "--report", page)
+    assert done.returncode == 0 and "tractor" in done.stdout and "has changed" in done.stderr
+    assert tw.load(model).k == 2 and page.exists()
+
+
+def test_a_report_without_documents_quotes_none(cli, posts, tmp_path):
+    page, first = tmp_path / "page.html", pl.read_csv(posts)["text"].drop_nulls()
+    for documents, quotes in ((1, True), (0, False)):
+        cli("topics", posts, "-k", 2, "--documents", documents, "--report", page)
+        packed = re.search(r"eF[\w+/=]{500,}|eJ[\w+/=]{500,}", page.read_text("utf-8"))[0]
+        data = zlib.decompress(base64.b64decode(packed)).decode()
+        assert any(text[:60] in data for text in first if text) == quotes
 
 
 def test_the_manuals_python_runs(tmp_path, monkeypatch, posts):

@@ -63,16 +63,18 @@ def test_errors_are_the_limit_of_drawing_and_regressing(kind):
 
 def test_moments_are_those_of_the_posterior(fitted):
     eta = np.log(fitted.theta / fitted.theta[:, -1:])
-    noise = np.random.default_rng(0).multivariate_normal(np.zeros(3), fitted.mean_covariance, 2000)
+    noise = np.random.default_rng(0).multivariate_normal(
+        np.zeros(3), fitted._model.mean_covariance, 2000
+    )
     draws = softmax(eta + np.pad(np.vstack([noise, -noise]), [(0, 0), (0, 1)])[:, None], axis=2)
-    gaps = fitted.global_moments[0] - draws.mean(axis=0)
+    gaps = fitted._global_moments[0] - draws.mean(axis=0)
     assert (gaps**2).mean() < draws.var(axis=0).mean() / 64  # better than 64 plain draws
     assert np.abs(gaps.mean(axis=0)).max() < 0.001
-    assert fitted.global_moments[1].mean() == pytest.approx(draws.var(axis=0).mean(), rel=0.05)
+    assert fitted._global_moments[1].mean() == pytest.approx(draws.var(axis=0).mean(), rel=0.05)
 
 
 def test_local_variances_match_the_real_errors(planted, fitted):
-    means, variances = fitted.local_moments
+    means, variances = fitted._model.draw_locally()
     errors = (means[:, planted.match(fitted)] - planted.theta) ** 2
     assert variances.mean() == pytest.approx(errors.mean(), rel=0.25)
 
@@ -120,7 +122,7 @@ def test_predictions_agree_with_coefficients(fitted):
     gaps = np.diff(shares["share"].to_numpy().reshape(4, 2)).ravel()
     np.testing.assert_allclose(gaps, fitted.effects().filter(covariate="arm[treated]")["estimate"])
     at_mean = fitted.predict("x", values=[fitted.covariates["x"].mean()])
-    np.testing.assert_allclose(at_mean["share"], fitted.global_moments[0].mean(axis=0))
+    np.testing.assert_allclose(at_mean["share"], fitted._global_moments[0].mean(axis=0))
 
 
 def test_a_curve_over_dates_is_recovered_for_each_group():
@@ -151,7 +153,7 @@ def test_a_curve_over_dates_is_recovered_for_each_group():
         ({"errors": "hc9"}, "robust, classical"),
         ({"uncertainty": "none"}, "global, local"),
         ({"cluster": "sight"}, "Did you mean 'site'"),
-        ({"cluster": [1, 2]}, "2 labels"),
+        ({"cluster": [1, 2]}, "2 rows for 800"),
         ({"cluster": [1] * 800}, "at least two"),
         ({"topics": 4}, "no topic 4"),
         ({"level": 95}, "level"),

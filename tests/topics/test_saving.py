@@ -1,4 +1,5 @@
 import datetime
+import json
 import zipfile
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pytest
 import termwise as tw
 from termwise.base.saved import Saved
 
-KEPT = Path(__file__).with_name("format_1.termwise")
+FOLDER = Path(__file__).with_name("saved")
+KEPT = FOLDER / "format_1.termwise"
 FORMULA = "shop + bs(day, df=4) + log(price)"
 
 
@@ -77,6 +79,33 @@ def test_the_first_file_format_still_opens():
     assert first > 0.8 and second < 0.3
     effect = topics.effects(topics=food).filter(covariate="shop[mail order]")
     assert effect["low"][0] < -0.5 < effect["high"][0] < 0
+
+
+@pytest.mark.parametrize("name", ["stemmed", "passages", "counts"])
+def test_files_of_format_1_give_the_tables_that_they_gave(name):
+    expected = json.loads((FOLDER / "format_1_tables.json").read_text("utf-8"))
+    topics = tw.load(FOLDER / f"format_1_{name}.termwise")
+    new = tw.Corpus.from_texts(expected["new_texts"], expected["new_metadata"], min_documents=1)
+    tables = {
+        "top": lambda: topics.top(3, "frex"),
+        "document_topic": lambda: topics.document_topic.head(5),
+        "dropped": lambda: topics.dropped,
+        "correlations": topics.correlations,
+        "transform": lambda: topics.transform(new),
+        "effects": topics.effects,
+        "local_effects": lambda: topics.effects(uncertainty="local"),
+        "predict": lambda: topics.predict("day", values=["2020-03-01"]),
+    }
+    for title, columns in expected[name].items():
+        table = tables[title]().with_columns(pl.col(pl.Date).cast(pl.String))
+        for column, values in columns.items():
+            assert table[column].to_list() == pytest.approx(values, abs=1e-5), (title, column)
+
+
+def test_a_path_may_start_at_the_home_folder(topics, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    topics.save("~/m")
+    assert tw.load("~/m").bounds == topics.bounds
 
 
 def altered(tmp_path, change):

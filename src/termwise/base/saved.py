@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ class Saved:
     @classmethod
     def read(cls, path: PathLike) -> "Saved":
         try:
-            with zipfile.ZipFile(path) as archive:
+            with zipfile.ZipFile(Path(path).expanduser()) as archive:
                 header = json.loads(archive.read(_HEADER))
                 if header["format_version"] > FORMAT_VERSION:
                     raise TermwiseError(

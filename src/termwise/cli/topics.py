@@ -1,13 +1,12 @@
 """`termwise topics`: find topics, and label them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from termwise.base.errors import TermwiseError
-from termwise.base.files import check_destination
+from termwise.base.errors import TermwiseError, check_share
 from termwise.base.progress import say
 from termwise.cli.options import FrequencyWeight
 from termwise.cli.output import Output
@@ -47,8 +46,8 @@ class View:
         Option(help="The table to print, and to write to --out."),
     ] = "labels"
     documents: Annotated[
-        int, Option(min=0, metavar="N", help="Show N representative documents for each topic.")
-    ] = 1
+        int | None, Option(min=0, metavar="N", help="Representative documents for each topic.")
+    ] = None
     frequency_weight: FrequencyWeight = 0.5
     cluster: Annotated[
         str | None, Option(metavar="COLUMN", help="Cluster the effects' errors, as by author.")
@@ -101,19 +100,24 @@ def topics(
 
     import termwise
 
+    output.check(save=save)
     corpus = source.read()
-    _check_before_fitting(corpus, view, output, save)
+    output.check(corpus.origin.files, save)
+    _check_columns(corpus, view)
     options: dict[str, Any] = asdict(fitting) | {"min_documents": source.min_documents}
     if len(sizes) > 1:
         choice = termwise.choose_k(corpus, sizes, **options)
-        say(choice.summary())
+        output.announce(choice)
         output.write_report(choice)
         return output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
     fitted = termwise.fit_topics(corpus, sizes[0], **options)
-    say(fitted.summary())
-    if save is not None:
-        fitted.save(save)
-    output.write_report(fitted, cluster=view.cluster, frequency_weight=view.frequency_weight)
+    output.announce(fitted)
+    if view.documents != 0 and not _can_quote(fitted, view):
+        view, output = replace(view, documents=0), replace(output, excerpts=0)
+    output.write(fitted.save, save)
+    output.write_report(
+        fitted, shown=view.documents, cluster=view.cluster, frequency_weight=view.frequency_weight
+    )
     _show(fitted, view, output)
 
 
@@ -128,25 +132,28 @@ def _parse_sizes(text: str | None) -> list[int]:
 
 
 def _check_view(view: View, fitting: Fitting) -> None:
+    check_share("--frequency-weight", view.frequency_weight)
     if (view.show == "predictions") != bool(view.over) or (view.by and not view.over):
         raise TermwiseError("Predictions take --show predictions --over COLUMN, and perhaps --by.")
     if (view.show in ("effects", "predictions") or view.cluster) and not fitting.prevalence:
         raise TermwiseError("Effects need covariates: add --prevalence, as in --prevalence party.")
 
 
-def _check_before_fitting(corpus: "Corpus", view: View, output: Output, save: Path | None) -> None:
-    from termwise.base.errors import check_share
+def _check_columns(corpus: "Corpus", view: View) -> None:
     from termwise.io.frames import find_column
 
-    check_share("--frequency-weight", view.frequency_weight)
     for option, name in (("--cluster", view.cluster), ("--over", view.over), ("--by", view.by)):
         if name is not None:
             find_column(name, corpus.metadata.columns, option)
-    output.check(corpus.origin.files)
-    if save is not None:
-        target = check_destination(save, corpus.origin.files)
-        if output.out is not None and target.resolve() == output.out.expanduser().resolve():
-            raise TermwiseError("--save and --out name the same file. Give each its own.")
+
+
+def _can_quote(fitted: "Topics", view: View) -> bool:
+    """An input that has changed since it was read costs the quotations, and not the fit."""
+    try:
+        return "text" in fitted.label(view.frequency_weight).documents(1).columns
+    except TermwiseError as error:
+        say(f"No documents are quoted. {error}")
+        return False
 
 
 def _show(fitted: "Topics", view: View, output: Output) -> None:
@@ -158,12 +165,11 @@ def _show(fitted: "Topics", view: View, output: Output) -> None:
     words = labels.words(n=3)
 
     def overview() -> list[Grid]:
-        grids = labels.by_size().grids(output.top, view.documents if has_texts else 0)
+        grids = labels.by_size().grids(output.top, 1 if view.documents is None else view.documents)
         if fitted.prevalence:
             grids.append(printing.effects_grid(fitted, fitted.effects(cluster=view.cluster), words))
         return grids
 
-    has_texts = fitted.corpus is not None and fitted.corpus.origin.batches is not None
     if view.show == "labels":
         depth = max(output.top, TABLE_DEPTH)
         return output.emit(

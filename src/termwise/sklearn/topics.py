@@ -10,8 +10,9 @@ from termwise.base.arrays import Floats, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.matrices import check_counts
-from termwise.topics.covariates import as_table
 from termwise.topics.fit import fit_topics
+from termwise.topics.prevalence import as_table
+from termwise.topics.result import infer
 
 
 class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -61,7 +62,7 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         check_is_fitted(self)
         counts = self._counts(X, reset=False)
         table = None if covariates is None else as_table(covariates)
-        return self.topics_.infer(counts, table, np.arange(1, counts.shape[0] + 1))
+        return infer(self.topics_._model, counts, table, np.arange(1, counts.shape[0] + 1))
 
     def fit_transform(self, X: Any, y: Any = None, covariates: Any = None) -> Floats:
         return self.fit(X, covariates=covariates).transform(X, covariates)

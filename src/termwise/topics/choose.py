@@ -11,6 +11,7 @@ from termwise.base.arrays import Floats, Sparse
 from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_share, check_whole
 from termwise.base.executor import blocks
+from termwise.base.notes import collect_notes
 from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus
 from termwise.labels.label import label
@@ -45,6 +46,7 @@ class ChoiceOfK(Result):
     prevalence: str | None
     dropped: pl.DataFrame
     description: str
+    notes: list[str]
 
     @property
     def best(self) -> int:
@@ -95,7 +97,8 @@ def choose_k(
         raise TermwiseError("k must list the numbers of topics to compare, as in [10, 20, 40].")
     check_share("held_out", held_out)
     check_whole("seed", seed, 0)
-    sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
+    with collect_notes() as notes:
+        sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
     for size in sizes:
         check_settings(sample.counts, size, tolerance, max_iterations)
     seen, unseen = hold_out(sample.counts, held_out, seed)
@@ -122,7 +125,7 @@ def choose_k(
         f"{counted(int((lengths > 0).sum()), 'document')}."
     )
     return ChoiceOfK(
-        table, each, corpus, sample.design.formula or None, sample.dropped, description
+        table, each, corpus, sample.design.text or None, sample.dropped, description, notes
     )
 
 

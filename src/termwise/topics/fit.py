@@ -11,6 +11,7 @@ from termwise.corpus.corpus import Corpus
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
 from termwise.topics.effects.draws import local_moments, seeds_from
 from termwise.topics.em import check_settings, estimate
+from termwise.topics.fitted import FittedModel
 from termwise.topics.inputs import TopicInputs, prepare_inputs, rows_at
 from termwise.topics.result import Topics
 
@@ -42,7 +43,7 @@ def fit_topics(
     found = estimate(sample.counts, sample.matrix, k, start, tolerance, max_iterations)
     parameters, words = found.parameters, sample.words.tolist()
     seeds = seeds_from(corpus.hashes[sample.documents])
-    return Topics(
+    model = FittedModel(
         topic_word=np.ascontiguousarray(parameters.topics[:, :k].T),
         vocabulary=[corpus.vocabulary[word] for word in words],
         word_counts=np.asarray(sample.counts.sum(axis=0, dtype=np.int64)).ravel(),
@@ -68,6 +69,7 @@ def fit_topics(
             local_moments, sample.counts, sample.matrix, parameters, found.shares, seeds
         ),
     )
+    return Topics(model)
 
 
 def _given_start(logbeta: Any, k: int, sample: TopicInputs) -> Floats:

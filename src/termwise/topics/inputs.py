@@ -9,10 +9,10 @@ import polars as pl
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
-from termwise.base.names import listed
 from termwise.columns.formulas.design import Design
+from termwise.columns.formulas.formula import find_missing
 from termwise.corpus.corpus import Corpus, check_corpus
-from termwise.topics.covariates import check_varied, find_missing, read_prevalence, typed_columns
+from termwise.topics.prevalence import read_prevalence
 from termwise.topics.pruning import choose_words
 
 
@@ -39,7 +39,7 @@ def prepare_inputs(
     drop_missing: bool,
 ) -> TopicInputs:
     check_corpus(corpus)
-    formula, terms, table = read_prevalence(prevalence, corpus)
+    formula, table = read_prevalence(prevalence, corpus)
     counts = corpus.counts
     kept_words, notes = choose_words(corpus, counts, min_documents, keep_stop_words)
     counts = counts if kept_words.all() else counts[:, kept_words]
@@ -51,7 +51,7 @@ def prepare_inputs(
 
     kept = np.diff(counts.indptr) > 0
     dropped = [corpus.dropped, _listed(corpus.rows[~kept], "only stop words or rare words")]
-    covariates = typed_columns(terms, table, corpus.rows)
+    covariates = formula.covariates(table, corpus.rows)
     fix = "Fill it in, or leave such rows out with --drop-missing (drop_missing=True)."
     documents = np.flatnonzero(kept)
     missing = find_missing(
@@ -66,12 +66,7 @@ def prepare_inputs(
     documents = np.flatnonzero(kept)
     counts = counts if kept.all() else counts[documents]
     covariates = rows_at(covariates, documents)
-    check_varied(covariates)
-    design, matrix = Design.learn(formula, terms, covariates, corpus.rows[documents])
-    if design.aliased:
-        notes.append(
-            f"Left out of the formula, as following from the rest: {listed(design.aliased)}."
-        )
+    design, matrix = Design.learn(formula, covariates, corpus.rows[documents])
 
     left_out = pl.concat(dropped, how="vertical_relaxed").sort("row", maintain_order=True)
     height, width = counts.shape

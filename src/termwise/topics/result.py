@@ -1,7 +1,5 @@
 """A fitted topic model, and all that can be asked of it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,75 +9,44 @@ import polars as pl
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_choice, check_share
+from termwise.base.executor import check_not_forked
 from termwise.base.files import PathLike
 from termwise.base.names import matching
 from termwise.base.notes import note
 from termwise.base.result import Result
+from termwise.base.saved import Saved
 from termwise.columns.formulas.design import Design
+from termwise.columns.formulas.formula import Formula, find_missing
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.labels.label import label
 from termwise.labels.result import Labels
-from termwise.text.words import WordRules
-from termwise.topics.covariates import (
-    check_varied,
-    find_missing,
-    given_table,
-    read_formula,
-    typed_columns,
-)
 from termwise.topics.effects.draws import global_moments
 from termwise.topics.effects.tables import Analysis, read_clusters
+from termwise.topics.fitted import FittedModel
 from termwise.topics.inputs import spread_over
 from termwise.topics.kernels.simd import in_lanes
 from termwise.topics.posterior import Parameters, infer_shares, serial_blas
+from termwise.topics.prevalence import given_table
+from termwise.topics.saving import as_saved, from_saved
 
-SHORT_TEXT = 25
 
-
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Topics(Result):
     """What `termwise.fit_topics` returns. Topics are numbered from 0."""
 
-    topic_word: Floats  # topics × words; each row sums to 1
-    vocabulary: list[str]
-    word_counts: Ints
-    theta: Floats  # documents × topics, at each posterior mode
-    gamma: Floats  # the design's columns × (K - 1), against the last topic
-    sigma: Floats
-    bounds: tuple[float, ...]  # at each iteration, and at the end
-    converged: bool
-    repaired: int  # documents whose Hessian was at some step not positive definite
-    rows: Ints  # each document's number in the input, from 1
-    metadata: pl.DataFrame
-    covariates: pl.DataFrame  # the columns that the formula uses, as numbers, dates or labels
-    dropped: pl.DataFrame  # each other row, with its reason
-    design: Design
-    rules: WordRules
-    keys: list[str]  # as `Corpus.keys`
-    description: str  # of what was read and left out
-    mean_covariance: Floats  # of η under the documents' posteriors
-    seeds: Ints  # of each document's draws
-    draw_locally: Callable[[], Floats]
-    corpus: Corpus | None = None  # None in a model opened from a file
-    positions: Ints | None = None  # of the documents in the corpus
-    _labelled: dict[float, Labels] = field(default_factory=dict, init=False)  # by FREX's weight
+    def __init__(self, model: FittedModel) -> None:
+        self._model = model
+        self._labelled: dict[float, Labels] = {}  # by FREX's weight
+        self.k, self.topic_word, self.theta = len(model.topic_word), model.topic_word, model.theta
+        self.vocabulary, self.word_counts = model.vocabulary, model.word_counts
+        self.rows, self.dropped, self.covariates = model.rows, model.dropped, model.covariates
+        self.design, self.gamma, self.sigma = model.design, model.gamma, model.sigma
+        self.prevalence = model.design.text if model.design.terms else None
+        self.bounds, self.converged, self.repaired = model.bounds, model.converged, model.repaired
+        self.bound, self.iterations = model.bounds[-1], len(model.bounds) - 1
 
     @property
-    def k(self) -> int:
-        return len(self.topic_word)
-
-    @property
-    def bound(self) -> float:
-        """The approximate lower bound on the log-likelihood, as R's stm reports it."""
-        return self.bounds[-1]
-
-    @property
-    def iterations(self) -> int:
-        return len(self.bounds) - 1
-
-    @property
-    def prevalence(self) -> str | None:
-        return self.design.formula if self.design.terms else None
+    def notes(self) -> list[str]:
+        return list(self._model.notes)
 
     @property
     def shares(self) -> Floats:
@@ -89,22 +56,11 @@ class Topics(Result):
     @property
     def document_topic(self) -> pl.DataFrame:
         """`row`, the metadata, and `topic_0`, `topic_1` and so on."""
-        return _share_table(self.rows, self.metadata, self.theta)
+        return _share_table(self.rows, self._model.metadata, self.theta)
 
     @cached_property
-    def global_moments(self) -> Floats:
-        """The posterior mean and variance of every share: 2 × documents × topics."""
-        return global_moments(self.theta, self.mean_covariance, self.seeds)
-
-    @cached_property
-    def local_moments(self) -> Floats:
-        """The same with each document's own posterior covariance, in place of the mean one."""
-        return self.draw_locally()
-
-    @property
-    def has_short_texts(self) -> bool:
-        """Whether the documents are so short that effects come out too small."""
-        return bool(self.word_counts.sum() < SHORT_TEXT * len(self.rows))
+    def _global_moments(self) -> Floats:
+        return global_moments(self.theta, self._model.mean_covariance, self._model.seeds)
 
     @property
     def labels(self) -> Labels:
@@ -114,12 +70,12 @@ class Topics(Result):
         """The topics' words, quality and representative documents, by `termwise.label`."""
         check_share("frequency_weight", frequency_weight)
         if frequency_weight not in self._labelled:
-            theta = self.theta
-            if self.corpus is not None and self.positions is not None:
-                theta = spread_over(self.corpus, self.positions, self.theta)
+            model, theta = self._model, self.theta
+            if model.corpus is not None and model.positions is not None:
+                theta = spread_over(model.corpus, model.positions, theta)
             self._labelled[frequency_weight] = label(
                 self.topic_word,
-                self.corpus,
+                model.corpus,
                 self.vocabulary,
                 self.word_counts,
                 frequency_weight=frequency_weight,
@@ -207,8 +163,9 @@ class Topics(Result):
         `prevalence` (a table or matrix); with `prevalence=False`, the average document's prior
         serves for all.
         """
+        check_not_forked()
         check_corpus(corpus)
-        counts = corpus.counts_for(self.rules, self.keys)
+        counts = corpus.counts_for(self._model.rules, self._model.keys)
         if not counts.nnz:
             raise TermwiseError("These documents hold none of the model's words.")
         if unknown := int((np.diff(counts.indptr) == 0).sum()):
@@ -216,44 +173,21 @@ class Topics(Result):
         table = None
         if prevalence is not False:
             table = corpus.metadata if prevalence is None else given_table(prevalence, corpus)
-        return _share_table(corpus.rows, corpus.metadata, self.infer(counts, table, corpus.rows))
-
-    def infer(self, counts: Sparse, table: pl.DataFrame | None, rows: Ints) -> Floats:
-        """`transform` for counts over the model's words. `rows` number them in messages."""
-        if counts.shape != (len(rows), len(self.vocabulary)):
-            raise TermwiseError(
-                f"Expected a column for each of the model's words; got {counts.shape}."
-            )
-        fix = "Give it, or ignore the covariates with prevalence=False (--no-prevalence)."
-        if table is None:
-            average = self.design.matrix(self.covariates, self.rows).mean(axis=0)
-            matrix = np.tile(average, (len(rows), 1))
-        elif lacking := [one for one in self.design.columns if not matching(one, table.columns)]:
-            raise TermwiseError(f"The model needs the covariate {lacking[0]!r}. {fix}")
-        elif table.width and table.height != len(rows):
-            raise TermwiseError(f"The covariates have {table.height:,} rows, not {len(rows):,}.")
-        else:
-            covariates = typed_columns(self.design.terms, table, rows)
-            find_missing(covariates, rows, fix)
-            matrix = self.design.matrix(covariates, rows)
-        parameters = Parameters(in_lanes(self.topic_word.T), self.gamma, self.sigma)
-        return infer_shares(counts, matrix, parameters)
+        theta = infer(self._model, counts, table, corpus.rows)
+        return _share_table(corpus.rows, corpus.metadata, theta)
 
     def save(self, path: PathLike) -> None:
         """Write a file for `termwise.load`, with no text and no metadata but the covariates."""
-        from termwise.topics.saving import as_saved
-
-        as_saved(self).write(path, () if self.corpus is None else self.corpus.origin.files)
+        corpus = self._model.corpus
+        as_saved(self._model).write(path, () if corpus is None else corpus.origin.files)
 
     def summary(self) -> str:
-        """What was read, left out and fitted."""
+        """One line on what was read, left out and fitted."""
         prevalence = f", prevalence ~ {self.prevalence.lstrip('~ ')}" if self.prevalence else ""
         ending = "Converged after" if self.converged else "Stopped, unconverged, at"
-        repairs = f" Steps were repaired for {counted(self.repaired, 'document')} on the way."
         return (
-            f"{self.description} Fitted {self.k} topics{prevalence}. {ending} "
+            f"{self._model.description} Fitted {self.k} topics{prevalence}. {ending} "
             f"{counted(self.iterations, 'iteration')}, with bound {self.bound:,.0f}."
-            + (repairs if self.repaired else "")
         )
 
     def grids(self) -> list[Grid]:
@@ -264,34 +198,45 @@ class Topics(Result):
     ) -> Analysis:
         check_choice("uncertainty", uncertainty, ("global", "local"))
         design, covariates = self.design, self.covariates
-        table = pl.DataFrame({**self.metadata.to_dict(), **covariates.to_dict()})
+        table = pl.DataFrame({**self._model.metadata.to_dict(), **covariates.to_dict()})
         if formula is not None:
-            if not isinstance(formula, str):
-                raise TermwiseError(
-                    f"formula must be text; got {formula!r}. For topics, use topics=."
-                )
-            terms = read_formula(formula, table)
-            covariates = typed_columns(terms, table, self.rows)
-            find_missing(covariates, self.rows, "Fill it in, or fit with it and drop_missing=True.")
-            check_varied(covariates)
-            design, _ = Design.learn(formula, terms, covariates, self.rows)
+            other = Formula.read(formula, table.columns, "formula")
+            covariates = other.covariates(table, self.rows)
+            find_missing(covariates, self.rows, "Fill it in, or fit with `drop_missing=True`.")
+            design, _ = Design.learn(other, covariates, self.rows)
             if new := [name for name in design.columns if name not in self.design.columns]:
                 note(f"The model was fitted without {new[0]!r}, so its effects come out too small.")
         if not design.terms:
-            raise TermwiseError(
-                'This model has no covariates. Fit it with some, as in prevalence="party" '
-                "(--prevalence party)."
-            )
-        clusters = read_clusters(cluster, table, self.rows)
-        if self.has_short_texts:
-            note(f"With under {SHORT_TEXT} kept words a document, effects come out too small.")
-        moments = self.global_moments if uncertainty == "global" else self.local_moments
+            raise TermwiseError('This model has no covariates. Fit it with `prevalence="party"`.')
+        clusters = read_clusters(cluster, table, self._model)
+        moments = self._global_moments if uncertainty == "global" else self._model.draw_locally()
         return Analysis(design, covariates, self.rows, moments, errors, clusters, level)
 
     def _only(self, topics: Any, table: pl.DataFrame) -> pl.DataFrame:
         if topics is None:
             return table
         return pl.concat(table.filter(topic=topic) for topic in self.labels.select(topics).topics)
+
+
+def restore(saved: Saved) -> Topics:
+    return Topics(from_saved(saved))
+
+
+def infer(model: FittedModel, counts: Sparse, table: pl.DataFrame | None, rows: Ints) -> Floats:
+    """Shares for counts over the model's words. `rows` number the documents in messages."""
+    design, fix = model.design, "Give it, or ignore the covariates with `prevalence=False`."
+    if table is None:
+        matrix = np.tile(design.matrix(model.covariates, model.rows).mean(axis=0), (len(rows), 1))
+    elif lacking := [one for one in design.columns if not matching(one, table.columns)]:
+        raise TermwiseError(f"The model needs the covariate {lacking[0]!r}. {fix}")
+    elif table.width and table.height != len(rows):
+        raise TermwiseError(f"The covariates have {table.height:,} rows, not {len(rows):,}.")
+    else:
+        covariates = design.covariates(table, rows)
+        find_missing(covariates, rows, fix)
+        matrix = design.matrix(covariates, rows)
+    parameters = Parameters(in_lanes(model.topic_word.T), model.gamma, model.sigma)
+    return infer_shares(counts, matrix, parameters)
 
 
 def _share_table(rows: Ints, metadata: pl.DataFrame, theta: Floats) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from termwise.base.saved import Saved
 from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.variables import is_quantity
 from termwise.text.words import WordRules
-from termwise.topics.result import Topics
+from termwise.topics.fitted import FittedModel
 
 _ARRAYS = (
     "topic_word",
@@ -25,26 +25,29 @@ _ARRAYS = (
 _SETTINGS = ("vocabulary", "keys", "converged", "repaired", "description")
 
 
-def as_saved(topics: Topics) -> Saved:
-    arrays = {name: getattr(topics, name) for name in (*_ARRAYS, "local_moments")}
-    settings = {name: getattr(topics, name) for name in _SETTINGS}
+def as_saved(model: FittedModel) -> Saved:
+    arrays = {name: getattr(model, name) for name in _ARRAYS}
+    arrays["local_moments"] = model.draw_locally()
+    settings = {name: getattr(model, name) for name in _SETTINGS}
     settings |= {
-        "bounds": topics.bounds,
-        "rules": topics.rules.to_settings(),
-        "design": topics.design.to_settings(),
-        "covariates": _put_table(topics.covariates, "covariates", arrays),
-        "dropped": _put_table(topics.dropped, "dropped", arrays),
+        "bounds": model.bounds,
+        "notes": model.notes,
+        "rules": model.rules.to_settings(),
+        "design": model.design.to_settings(),
+        "covariates": _put_table(model.covariates, "covariates", arrays),
+        "dropped": _put_table(model.dropped, "dropped", arrays),
     }
     return Saved("topics", settings, arrays)
 
 
-def restore(saved: Saved) -> Topics:
+def from_saved(saved: Saved) -> FittedModel:
     settings, arrays = saved.settings, saved.arrays
     covariates = _take_table(settings["covariates"], "covariates", arrays)
-    topics = Topics(
+    model = FittedModel(
         **{name: arrays[name] for name in _ARRAYS},  # type: ignore[arg-type]
         **{name: settings[name] for name in _SETTINGS},
         bounds=tuple(map(float, settings["bounds"])),
+        notes=tuple(settings.get("notes", ())),
         rules=WordRules.from_settings(settings["rules"]),
         design=Design.from_settings(settings["design"]),
         metadata=covariates,
@@ -52,8 +55,8 @@ def restore(saved: Saved) -> Topics:
         dropped=_take_table(settings["dropped"], "dropped", arrays),
         draw_locally=partial(np.asarray, arrays["local_moments"]),
     )
-    _check(topics)
-    return topics
+    _check(model)
+    return model
 
 
 def _put_table(table: pl.DataFrame, name: str, arrays: dict[str, Any]) -> list[dict[str, Any]]:
@@ -84,26 +87,26 @@ def _take_table(columns: list[dict[str, Any]], name: str, arrays: dict[str, Any]
         raise ValueError(error) from error
 
 
-def _check(topics: Topics) -> None:
+def _check(model: FittedModel) -> None:
     """Kernels trust shapes, so a file whose parts disagree must not reach them."""
-    k, words, documents = topics.k, len(topics.vocabulary), len(topics.rows)
+    k, words, documents = len(model.topic_word), len(model.vocabulary), len(model.rows)
     shapes = [
-        (topics.topic_word, (k, words)),
-        (topics.word_counts, (len(topics.keys),)),
-        (topics.theta, (documents, k)),
-        (topics.gamma, (len(topics.design.names), k - 1)),
-        (topics.sigma, (k - 1, k - 1)),
-        (topics.mean_covariance, (k - 1, k - 1)),
-        (topics.seeds, (documents,)),
-        (topics.local_moments, (2, documents, k)),
+        (model.topic_word, (k, words)),
+        (model.word_counts, (len(model.keys),)),
+        (model.theta, (documents, k)),
+        (model.gamma, (len(model.design.names), k - 1)),
+        (model.sigma, (k - 1, k - 1)),
+        (model.mean_covariance, (k - 1, k - 1)),
+        (model.seeds, (documents,)),
+        (model.draw_locally(), (2, documents, k)),
     ]
     if (
         any(array.shape != shape or not np.isfinite(array).all() for array, shape in shapes)
-        or len(topics.keys) != words
-        or topics.covariates.columns != topics.design.columns
-        or not topics.bounds
-        or topics.topic_word.min() <= 0
-        or np.linalg.eigvalsh(topics.sigma)[0] <= 0
-        or topics.design.matrix(topics.covariates, topics.rows).shape[1] != len(topics.gamma)
+        or len(model.keys) != words
+        or model.covariates.columns != model.design.columns
+        or not model.bounds
+        or model.topic_word.min() <= 0
+        or np.linalg.eigvalsh(model.sigma)[0] <= 0
+        or model.design.matrix(model.covariates, model.rows).shape[1] != len(model.gamma)
     ):
         raise ValueError("the model's parts do not agree")

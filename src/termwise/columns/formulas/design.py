@@ -9,37 +9,53 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.errors import TermwiseError
+from termwise.base.names import listed
+from termwise.base.notes import note
+from termwise.columns.formulas.formula import Formula
 from termwise.columns.formulas.grammar import Term, Variable, variables_of
-from termwise.columns.formulas.variables import FUNCTIONS, MOST_COLUMNS, Block, evaluate, learn
+from termwise.columns.formulas.variables import (
+    FUNCTIONS,
+    MOST_COLUMNS,
+    Block,
+    evaluate,
+    is_quantity,
+    learn,
+)
+from termwise.columns.groups import as_labels
 
 INTERCEPT = "(Intercept)"
 _MOST_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
-class Design:
+class Design(Formula):
     """`names` are the matrix's columns. `aliased` were left out, as sums of earlier ones."""
 
-    formula: str
-    terms: tuple[Term, ...]
     names: tuple[str, ...] = (INTERCEPT,)
     aliased: tuple[str, ...] = ()
 
     @classmethod
     def learn(
-        cls, formula: str, terms: list[Term], covariates: pl.DataFrame, rows: Ints
+        cls, formula: Formula, covariates: pl.DataFrame, rows: Ints
     ) -> tuple["Design", Floats]:
         """The design of these covariates, and their matrix. `rows` are for messages."""
+        for column in covariates:
+            if (column.n_unique() if is_quantity(column) else len(as_labels(column).names)) < 2:
+                raise TermwiseError(
+                    f"Column {column.name!r} is {column[0]!r} in every document, so it can explain "
+                    "nothing. Leave it out of the formula."
+                )
+        text, terms = formula.text, formula.terms
         learned = {
             variable: learn(variable, covariates[variable.column], rows)
             for variable in variables_of(terms)
         }
-        design = cls(formula, tuple(tuple(learned[one] for one in term) for term in terms))
+        design = cls(text, tuple(tuple(learned[one] for one in term) for term in terms))
         blocks = design._blocks(covariates, rows)
         width = 1 + sum(math.prod(len(block.names) for block in term) for term in blocks)
         if terms and width > (most := min(len(rows) - 1, MOST_COLUMNS, _MOST_CELLS // len(rows))):
             raise TermwiseError(
-                f"The formula {formula!r} has {width:,} coefficients, and {len(rows):,} documents "
+                f"The formula {text!r} has {width:,} coefficients, and {len(rows):,} documents "
                 f"allow at most {most:,}. Use fewer columns, levels or interactions."
             )
         matrix, names = _multiply_out(blocks, len(rows))
@@ -49,11 +65,9 @@ class Design:
             names=tuple(names[place] for place in kept),
             aliased=tuple(name for place, name in enumerate(names) if place not in kept),
         )
+        if design.aliased:
+            note(f"Left out of the formula, as following from the rest: {listed(design.aliased)}.")
         return design, matrix[:, kept] if design.aliased else matrix
-
-    @property
-    def columns(self) -> list[str]:
-        return list(dict.fromkeys(variable.column for variable in variables_of(self.terms)))
 
     @property
     def curves(self) -> list[Variable]:
@@ -72,7 +86,8 @@ class Design:
         return matrix[:, [names.index(name) for name in self.names]] if self.aliased else matrix
 
     def to_settings(self) -> dict[str, Any]:
-        return asdict(self)
+        settings = asdict(self)
+        return {"formula": settings.pop("text"), **settings}
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> "Design":

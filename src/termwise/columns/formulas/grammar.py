@@ -1,4 +1,4 @@
-"""Read a prevalence formula in R's notation (Wilkinson and Rogers 1973).
+"""Read a formula in R's notation (Wilkinson and Rogers 1973).
 
 A formula is data, never code: it can name columns and the functions in `SIGNATURES`, and no more.
 """
@@ -36,6 +36,11 @@ class Variable:
     column: str = field(compare=False)
     steps: tuple[tuple[str, dict[str, Any]], ...] = field(default=(), compare=False)
 
+    @property
+    def innermost(self) -> str:
+        """The function that is applied to the column itself, if any."""
+        return self.steps[0][0] if self.steps else ""
+
     def then(self, label: str, function: str, arguments: dict[str, Any]) -> "Variable":
         return Variable(label, self.column, (*self.steps, (function, arguments)))
 
@@ -53,7 +58,7 @@ def parse(formula: str) -> list[Term]:
     if formula.count("(") > _MOST_BRACKETS:
         reader.fail("it has too many brackets")
     if "~" in reader.tokens[1:]:
-        reader.fail("nothing goes before the ~, since the topics are the outcome")
+        reader.fail("nothing goes before the ~, since the texts are the outcome")
     reader.take("~")
     terms = reader.sum()
     if reader.peek():
@@ -191,6 +196,4 @@ class _Reader:
         )
 
     def fail(self, problem: str) -> NoReturn:
-        raise TermwiseError(
-            f"Cannot read the prevalence formula {self.formula[:200]!r}: {problem}."
-        )
+        raise TermwiseError(f"Cannot read the formula {self.formula[:200]!r}: {problem}.")

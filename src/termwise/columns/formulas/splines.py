@@ -11,25 +11,11 @@ def quantile_knots(values: Floats, inner: int) -> list[float]:
 
 
 def b_spline(values: Floats, knots: list[float], degree: int) -> Floats:
-    """By de Boor's recurrence. Beyond its ends the curve stays level, where a cubic would soar."""
-    values = np.clip(values, knots[0], knots[-1])
-    padded = np.pad(knots, degree, mode="edge")
-    span = np.minimum(np.searchsorted(knots, values, side="right"), len(knots) - 1) - 1
-    # Only degree + 1 functions are above zero at any one value.
-    pieces = [np.ones(len(values))]
-    for order in range(1, degree + 1):
-        raised = [np.zeros(len(values))]
-        for place, piece in enumerate(pieces):
-            right = span + degree + place + 1
-            low, high = padded[right - order], padded[right]
-            rising = piece * (values - low) / (high - low)
-            raised[-1] += piece - rising
-            raised.append(rising)
-        pieces = raised
-    basis = np.zeros((len(values), len(knots) + degree - 1))
-    for place, piece in enumerate(pieces):
-        basis[np.arange(len(values)), span + place] = piece
-    return basis[:, 1:]
+    """Beyond its ends the curve stays level, where a cubic would soar."""
+    from scipy.interpolate import BSpline
+
+    inside, padded = np.clip(values, knots[0], knots[-1]), np.pad(knots, degree, mode="edge")
+    return np.asarray(BSpline.design_matrix(inside, padded, degree).toarray()[:, 1:])
 
 
 def natural_spline(values: Floats, knots: list[float]) -> Floats:

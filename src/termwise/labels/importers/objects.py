@@ -36,7 +36,7 @@ def adapt(model: Any) -> TopicModel:
     if hasattr(type(model), "columns"):
         return from_frame(model)
     if hasattr(model, "topic_word"):
-        return _from_attributes(model)
+        return _from_attributes(getattr(model, "_model", model))
     if hasattr(model, "shape") or isinstance(model, list | tuple):
         return TopicModel(model)
     raise _no_topics(model)

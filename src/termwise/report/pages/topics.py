@@ -28,7 +28,7 @@ _EFFECT = Axis("Change in share, in percentage points")
 
 
 def inputs(topics: Topics) -> tuple[Path, ...]:
-    return () if topics.corpus is None else topics.corpus.origin.files
+    return () if topics._model.corpus is None else topics._model.corpus.origin.files
 
 
 def page(
@@ -60,7 +60,7 @@ def page(
         data |= {"effects": _effect_chart(), "covariates": covariates}
         data["predictions"] = [spec for spec, _ in predictions]
         tables |= {f"predictions{place}": rows for place, (_, rows) in enumerate(predictions)}
-    unit = "passage" if topics.rules.segment else "document"
+    unit = "passage" if topics._model.rules.segment else "document"
     settings = _settings(topics, cluster) | base.context["settings"]
     settings.pop("Stop list", None)  # the fit may apply its own, as its summary says
     context = base.context | {
@@ -72,7 +72,6 @@ def page(
         "covariates": covariates,
         "predicted": predicted[:_MOST_PREDICTED],
         "clustered": cluster is not None or len(np.unique(topics.rows)) < len(topics.rows),
-        "short_texts": topics.has_short_texts,
         "correlated": min(topics.k, _MOST_CORRELATED),
         "converged": topics.converged,
         "comparison": comparison and choice.described(comparison),

@@ -13,11 +13,13 @@ from termwise.base.errors import TermwiseError, check_choice, check_share
 from termwise.base.names import listed
 from termwise.base.notes import note
 from termwise.columns.formulas.design import Design
+from termwise.columns.formulas.formula import Formula
 from termwise.columns.formulas.variables import is_quantity
 from termwise.columns.groups import as_labels
+from termwise.corpus.rows import match_rows
 from termwise.io.frames import as_series, find_column
-from termwise.topics.covariates import typed_columns
 from termwise.topics.effects.contrasts import Estimates, estimate_contrasts
+from termwise.topics.fitted import FittedModel
 from termwise.topics.posterior import serial_blas
 
 _POINTS = 50
@@ -67,7 +69,7 @@ class Analysis:
             terms = [(one,) for term in self.design.terms for one in term if one.column == names[0]]
             if given.is_empty() or given[names[0]].has_nulls():
                 raise TermwiseError("values must hold at least one value, and no missing one.")
-            axes[0] = typed_columns(terms, given, np.arange(1, given.height + 1))[names[0]]
+            axes[0] = Formula("", tuple(terms)).covariates(given, np.arange(given.height) + 1)[:, 0]
         if np.prod([len(axis) for axis in axes]) > _MOST_SETTINGS:
             raise TermwiseError(
                 f"That is more than {_MOST_SETTINGS:,} predictions. Give fewer values."
@@ -139,22 +141,20 @@ class Analysis:
         )
 
 
-def read_clusters(cluster: Any, table: pl.DataFrame, rows: Ints) -> Ints | None:
+def read_clusters(cluster: Any, table: pl.DataFrame, model: FittedModel) -> Ints | None:
     """Each document's cluster, from a column's name or from a label for each document."""
+    rows, what = model.rows, "cluster"
     if cluster is None:
         # Passages of one text are not independent of each other.
         sources, codes = np.unique(rows, return_inverse=True)
         return codes if 1 < len(sources) < len(rows) else None
-    is_name = isinstance(cluster, str)
-    labels = as_labels(
-        table[find_column(cluster, table.columns, "--cluster")] if is_name else cluster
-    )
-    what = f"Column {cluster!r}" if is_name else "cluster"
-    if len(labels.codes) != len(rows):
-        raise TermwiseError(
-            f"cluster has {len(labels.codes):,} labels for the model's {len(rows):,} documents. "
-            "Give one for each of its `rows`, or a column's name."
-        )
+    if isinstance(cluster, str):
+        values = table[find_column(cluster, table.columns, "`cluster=`")]
+        what = f"Column {cluster!r}"
+    else:
+        values, index = as_series(cluster, what), model.corpus and model.corpus.origin.index
+        values = values[match_rows(cluster, len(values), what, rows, model.dropped, index)]
+    labels = as_labels(values)
     if (labels.codes < 0).any():
         row = rows[labels.codes.argmin()]
         raise TermwiseError(f"{what} has no value in row {row}. Every document needs a cluster.")

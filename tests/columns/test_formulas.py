@@ -5,12 +5,12 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.interpolate import BSpline, CubicSpline
+from scipy.interpolate import CubicSpline
 
 import termwise as tw
 from termwise.columns.formulas.design import Design
+from termwise.columns.formulas.formula import Formula
 from termwise.columns.formulas.splines import b_spline, natural_spline
-from termwise.topics.covariates import read_formula, typed_columns
 
 RANDOM = np.random.default_rng(0)
 N = 120
@@ -28,8 +28,8 @@ TABLE = pl.DataFrame(
 
 
 def build(formula, table=TABLE):
-    terms = read_formula(formula, table)
-    return Design.learn(formula, terms, typed_columns(terms, table, ROWS), ROWS)
+    formula = Formula.read(formula, table.columns, "prevalence")
+    return Design.learn(formula, formula.covariates(table, ROWS), ROWS)
 
 
 def spans(matrix, values):
@@ -72,11 +72,12 @@ def test_columns_span_what_formulaics_do(formula):
     assert np.linalg.matrix_rank(ours) == ours.shape[1]
 
 
-def test_splines_are_scipys():
+def test_splines_span_the_curves_that_they_should():
     knots, x = [0.0, 0.2, 0.5, 0.6, 1.0], np.linspace(0, 1, 41)
     for degree in (1, 2, 3, 5):
-        theirs = BSpline.design_matrix(x, np.pad(knots, degree, "edge"), degree).toarray()
-        np.testing.assert_allclose(b_spline(x, knots, degree), theirs[:, 1:], atol=1e-14)
+        basis = np.column_stack([np.ones(41), b_spline(x, knots, degree)])
+        assert spans(basis, x**degree + np.maximum(x - 0.5, 0) ** degree)
+        np.testing.assert_array_equal(b_spline(x[-1:] + 9, knots, degree), basis[-1:, 1:])
     curve = CubicSpline(knots, [1, -2, 0, 3, 1], bc_type="natural")(x)
     assert spans(np.column_stack([np.ones(41), natural_spline(x, knots)]), curve)
 
@@ -167,7 +168,7 @@ def test_any_formula_gives_a_design_or_a_message(formula):
     ],
 )
 def test_a_missing_covariate_is_an_error_unless_dropping_is_asked_for(column):
-    with pytest.raises(tw.TermwiseError, match=r"'v' has no value in row 2\b.*--drop-missing"):
+    with pytest.raises(tw.TermwiseError, match=r"'v' has no value in row 2\b.*drop_missing"):
         fit(column)
     topics = fit(column, drop_missing=True)
     assert topics.rows.tolist() == [1, 3, 4]
