@@ -23,7 +23,7 @@ def test_the_list_is_the_librarys(cli, posts, tmp_path):
     done = cli("terms", posts, "--top", 4, "--sort", "burstiness", "--format", "csv", *files)
     result = tw.terms(tw.read(posts))
     assert_frame_equal(pl.read_csv(io.StringIO(done.stdout)), result.top(4, "burstiness"))
-    assert_frame_equal(pl.read_parquet(tmp_path / "all.parquet"), result.sorted("burstiness"))
+    assert_frame_equal(pl.read_parquet(tmp_path / "all.parquet"), result.top(10_000, "burstiness"))
     assert tw.load(tmp_path / "model").vocabulary == result.corpus.vocabulary
     assert "length exponent" in done.stderr
     assert "Typical rate" in cli("terms", posts).stdout

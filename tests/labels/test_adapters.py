@@ -243,9 +243,25 @@ def test_bertopic(planted, outliers):
             ]
             assert_probabilities(labels, topic, pairs)
             assert set(topics[labels.documents(5, topic)["row"] - 1]) == {topic}
-    for corpus, message in [(None, "corpus=docs"), (texts[1:], "fitted to 1.0 documents")]:
+    for corpus, message in [(None, "corpus=docs"), (texts[1:], "1.0 rows for 1.9 documents")]:
         with pytest.raises(tw.TermwiseError, match=message):
             tw.label(model, corpus)
+
+
+def test_bertopic_words_with_punctuation_are_counted_as_it_does(planted):
+    bertopic = pytest.importorskip("bertopic")
+    from bertopic.dimensionality import BaseDimensionalityReduction
+
+    texts = [
+        text + " covid-19 don't" * int(theme == 0)
+        for text, theme in zip(planted.texts, planted.theme_of, strict=True)
+    ]
+    near = np.eye(3)[planted.theme_of] + np.random.default_rng(0).normal(0, 0.01, (150, 3))
+    model = bertopic.BERTopic(umap_model=BaseDimensionalityReduction(), min_topic_size=20)
+    model.fit(texts, near)
+    for corpus in (texts, tw.Corpus.from_texts(texts), tw.Corpus.from_texts(texts, language="en")):
+        counts = dict(tw.label(model, corpus).table["term", "count"].rows())
+        assert counts["covid19"] == counts["dont"] == np.sum(planted.theme_of == 0)
 
 
 def test_bertopic_on_real_text_refuses_shuffled_documents(shared):

@@ -113,7 +113,7 @@ def test_representative_documents_keep_their_rows_ids_and_texts(planted):
         assert best["id"].to_list() == [f"d{row}" for row in best["row"]]
         assert best["text"].to_list() == [texts[row - 1] for row in best["row"]]
     assert labels.documents(1000).height == 3 * 150
-    with pytest.raises(tw.TermwiseError, match="149 rows, but the corpus has 150"):
+    with pytest.raises(tw.TermwiseError, match="149 rows for 152 documents"):
         tw.label(planted.beta, corpus, planted.vocabulary, document_topic=planted.theta[1:])
 
 
@@ -151,3 +151,14 @@ def test_a_missing_word_is_noted_and_does_not_look_coherent(planted):
 def test_a_wrong_corpus(planted, corpus, message):
     with pytest.raises(tw.TermwiseError, match=message):
         tw.label(planted.beta, corpus, planted.vocabulary)
+
+
+def test_shares_in_another_pandas_order_are_refused(planted):
+    pd = pytest.importorskip("pandas")
+    texts, shares = pd.Series(planted.texts), pd.DataFrame(np.eye(3)[planted.theme_of])
+    weights = shares.to_numpy().T @ planted.counts
+    for corpus in texts, texts.to_frame("text"), tw.Corpus.from_texts(texts):
+        labels = tw.label(weights, corpus, planted.vocabulary, document_topic=shares)
+        np.testing.assert_array_equal(labels.document_topic, shares)
+        with pytest.raises(tw.TermwiseError, match="another order"):
+            tw.label(weights, corpus, planted.vocabulary, document_topic=shares[::-1])

@@ -45,9 +45,9 @@ def test_gradients_are_equations_7_and_8(data, alpha):
     whole, seen = f(0 * counts) - f(0 * counts + lengths + 1), f(counts) - f(counts + 1)
     by_alpha, by_beta = whole[1:] / whole[0] - seen[1:] / seen[0]
     found = likelihood(tail, 1.0, beta + likelihood.centre)
-    assert -found.value == pytest.approx(np.log(whole[0] / seen[0]).sum(), rel=1e-7)
-    assert -found.shared_gradient[0] * np.exp(alpha) == pytest.approx(by_alpha.sum(), rel=1e-6)
-    assert -found.word_gradient == pytest.approx(by_beta.sum(axis=0), rel=1e-6, abs=1e-4)
+    assert -found.value.sum() == pytest.approx(np.log(whole[0] / seen[0]).sum(), rel=1e-7)
+    assert -found.gradient[1].sum() * np.exp(alpha) == pytest.approx(by_alpha.sum(), rel=1e-6)
+    assert -found.gradient[0] == pytest.approx(by_beta.sum(axis=0), rel=1e-6, abs=1e-4)
 
 
 def test_derivatives_match_finite_differences(data):
@@ -60,7 +60,7 @@ def test_derivatives_match_finite_differences(data):
 
     def gradient(p):
         found = likelihood(p[0], p[1], p[2:])
-        return np.append(found.shared_gradient, found.word_gradient)
+        return np.append(found.gradient[1:].sum(axis=1), found.gradient[0])
 
     def differences(function):
         return (
@@ -68,9 +68,8 @@ def test_derivatives_match_finite_differences(data):
         )
 
     found = likelihood(point[0], point[1], point[2:])
-    hessian = np.block(
-        [[found.shared_hessian, found.border.T], [found.border, np.diag(found.word_hessian)]]
-    )
+    shared, border = found.hessian[1:, 1:].sum(axis=2), found.hessian[0, 1:]
+    hessian = np.block([[shared, border], [border.T, np.diag(found.hessian[0, 0])]])
     assert gradient(point) == pytest.approx(differences(value), rel=1e-6, abs=1e-4)
     assert hessian == pytest.approx(differences(gradient), rel=1e-4, abs=1e-3)
 

@@ -7,7 +7,8 @@ from simulated import as_corpus, bursty_counts
 
 import termwise as tw
 from termwise.corpus import matrices
-from termwise.profiles.baselines import MODELS, fit_laws, log_likelihoods
+from termwise.loglog.laws import log_likelihoods
+from termwise.profiles.baselines import MODELS, fit_laws
 
 LENGTHS = np.random.default_rng(0).lognormal(5.5, 0.8, 1200).astype(int) + 20
 MEANS = LENGTHS[:, None] * np.geomspace(3e-4, 5e-3, 120)
@@ -43,7 +44,7 @@ def test_every_models_likelihood_matches_a_dense_sum():
 
 
 @pytest.mark.parametrize("name", ["negative_binomial", "negative_binomial_proportional"])
-def test_the_rivals_are_fitted_to_their_maximum(name):
+def test_negative_binomials_are_fitted_to_their_maximum(name):
     counts, lengths = bursty_counts(np.random.default_rng(1), 300, 6)
     laws = dict(fit_laws(matrices.check_counts(counts)[0], lengths))
     shared, per_word = laws[name], laws[f"{name}_per_word"]
@@ -125,7 +126,7 @@ def test_few_documents_give_finite_figures_and_no_verdict(counts):
 
 
 def test_too_little_to_compare_is_explained():
-    with pytest.raises(tw.TermwiseError, match="--segment"):
+    with pytest.raises(tw.TermwiseError, match="`segment=`"):
         tw.compare_models(as_corpus(np.array([[30, 2], [4, 20]])))
     with pytest.raises(tw.TermwiseError, match="too few words"):
         tw.compare_models(as_corpus(np.eye(8)))

@@ -11,6 +11,7 @@ import termwise as tw
 from termwise.corpus import matrices
 from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.fit import tally_matrix
+from termwise.profiles.terms import in_vocabulary_order
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +40,9 @@ def test_bands_hardly_change_the_fit(data, result):
     assert model.length_exponent == pytest.approx(exact.length_exponent, abs=0.005)
     assert np.abs((model.beta - exact.beta) / exact.beta_error).max() < 0.25
     means = tw.loglog.mean(data[1][:, None], model.alpha, model.beta, model.length_exponent)
-    np.testing.assert_allclose(result.rows["typical_rate"], means.sum(0) / data[1].sum(), 3e-3)
+    np.testing.assert_allclose(
+        in_vocabulary_order(result)["typical_rate"], means.sum(0) / data[1].sum(), 3e-3
+    )
 
 
 def test_standard_errors_cover_the_truth_also_when_the_shape_comes_from_a_sample():
@@ -61,7 +64,7 @@ def test_burstiness_is_1_for_scattered_words_and_high_for_a_burst():
     counts = random.poisson(lengths[:, None] * np.geomspace(1e-4, 1e-2, 30))
     counts = np.column_stack([counts, counts[:, 0]])
     counts[lengths.argmax(), -1] += 1500
-    rows = tw.terms(as_corpus(counts, lengths)).rows
+    rows = in_vocabulary_order(tw.terms(as_corpus(counts, lengths)))
     np.testing.assert_allclose(rows["burstiness"][:-1], 1, atol=0.05)
     assert rows["burstiness"][-1] > 4
 
@@ -71,7 +74,8 @@ def test_a_burst_moves_the_pooled_rate_and_not_the_typical_one(data, result):
     counts[0, 300] += 500
     lengths[0] += 500
     before, after = (
-        one.rows.row(300, named=True) for one in (result, tw.terms(as_corpus(counts, lengths)))
+        in_vocabulary_order(one).row(300, named=True)
+        for one in (result, tw.terms(as_corpus(counts, lengths)))
     )
     assert after["rate"] > 10 * before["rate"]
     assert after["typical_rate"] < 1.3 * before["typical_rate"]

@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from termwise.base.errors import TermwiseError
-from termwise.base.progress import say
 from termwise.cli.options import FrequencyWeight
 from termwise.cli.output import Output
 from termwise.cli.source import Source
@@ -54,14 +53,15 @@ def label(
     ] = None,
     by_size: Annotated[bool, Option("--by-size", help="Show the largest topic first.")] = False,
     documents: Annotated[
-        int, Option(min=0, metavar="N", help="Show N representative documents for each topic.")
-    ] = 0,
+        int | None, Option(min=0, metavar="N", help="Show N typical documents for each topic.")
+    ] = None,
     quality: Annotated[
         bool, Option("--quality", help="Give the topics' quality in place of their words.")
     ] = False,
 ) -> None:
     """Label a topic model made elsewhere."""
     import termwise
+    from termwise.labels.printing import label_grids, quality_grid
     from termwise.labels.result import TABLE_DEPTH
 
     names = _parse_names(name or [])
@@ -72,7 +72,6 @@ def label(
         # A model has chosen its words already, so none is pruned here.
         corpus = source.read(min_documents=source.min_documents or 1)
         output.check(corpus.origin.files)
-        say(corpus.summary())
     fitted = termwise.load(model) if model.suffix == ".termwise" else model
     if hasattr(fitted, "beta"):
         raise TermwiseError(f"{model} holds no topic model. Save one with termwise topics --save.")
@@ -87,19 +86,16 @@ def label(
     )
     labels = labels.select(topic) if topic else labels
     labels = labels.by_size() if by_size else labels
-    if output.format != "table":
-        for remark in labels.notes:
-            say(remark)
-
-    output.write_report(labels)
+    output.announce(labels)
+    output.write_report(labels, shown=documents)
     if quality:
-        output.emit(lambda: [labels.quality_grid()], labels.quality, lambda: labels.quality)
+        output.emit(lambda: [quality_grid(labels)], labels.quality, lambda: labels.quality)
     elif documents and output.format != "table":
         shown = labels.documents(documents)
         output.emit(list, shown, lambda: shown)
     else:
         output.emit(
-            lambda: labels.grids(output.top, documents),
+            lambda: label_grids(labels, output.top, documents or 0),
             labels.top(output.top),
             lambda: labels.top(max(output.top, TABLE_DEPTH), fragments=True),
         )
@@ -115,7 +111,7 @@ def _parse_names(pairs: list[str]) -> dict[int, str]:
     return names
 
 
-def _check_needs_corpus(source: OptionalSource, documents: int) -> None:
+def _check_needs_corpus(source: OptionalSource, documents: int | None) -> None:
     used = [
         one.name for one in fields(source) if getattr(source, one.name) != getattr(_UNSET, one.name)
     ]

@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from termwise.base.errors import TermwiseError
-from termwise.base.files import check_destination
-from termwise.base.progress import say
 from termwise.cli.output import Output
 from termwise.cli.source import Source
 
@@ -38,38 +36,31 @@ def terms(
 ) -> None:
     """Each word's rate and burstiness, and how well the model fits."""
     import termwise as tw
-    from termwise.profiles.printing import surprise_grid
+    from termwise.profiles.printing import surprise_grid, term_grid
 
     views = {"--sort": sort, "--word": word, "--surprising": surprising, "--compare": compare}
     if len(asked := [name for name, given in views.items() if given]) > 1:
         raise TermwiseError(f"{' and '.join(asked)} each make a table of their own. Give one.")
     if compare and save:
         raise TermwiseError("--compare fits only part of the corpus. Give --save without it.")
-    output.check(())
-    if save:
-        target = check_destination(save).resolve()
-        if target in (one.expanduser().resolve() for one in (output.out, output.report) if one):
-            raise TermwiseError(f"Two outputs would go to the same file, {save}. Rename one.")
+    output.check(save=save)
     # Pasted junk is often in one document only, where the usual pruning would hide it.
     keep_all = surprising and source.min_documents is None
     corpus = source.read(columns=[], min_documents=1 if keep_all else source.min_documents)
-    output.check(corpus.origin.files)
+    output.check(corpus.origin.files, save)
     for one in word or ():
         corpus.find_term(one)
 
     if compare:
         comparison = tw.compare_models(corpus)
-        for line in comparison.summary(), *comparison.notes:
-            say(line)
+        output.announce(comparison)
         output.write_report(comparison)
         output.emit(comparison.grids, comparison.table, lambda: comparison.table)
         return
 
     result = tw.terms(corpus)
-    for line in result.summary(), *result.notes:
-        say(line)
-    if save:
-        result.save(save)
+    output.announce(result)
+    output.write(result.save, save)
     output.write_report(result, words=word)
     if word:
         _show_words(result, word, output)
@@ -79,17 +70,19 @@ def terms(
         output.emit(lambda: [surprise_grid(pairs)], flat, lambda: flat)
     else:
         by = (sort or "count").replace("-", "_")
-        shown = result.top(output.top, by)
-        output.emit(lambda: result.grids(output.top, by), shown, lambda: result.sorted(by))
+        whole = result.top(len(corpus.terms), by)
+        shown, title = whole.head(output.top), f"Words by {by.replace('_', ' ')}"
+        output.emit(lambda: [term_grid(shown, title)], shown, lambda: whole)
 
 
 def _show_words(result: "Terms", words: list[str], output: Output) -> None:
     import polars as pl
 
     from termwise.profiles.printing import histogram_grid, term_grid
+    from termwise.profiles.terms import in_vocabulary_order
 
     distinct = {result.corpus.find_term(word): word for word in words}
     histograms = [result.word(word) for word in distinct.values()]
-    profile = term_grid(result.rows[list(distinct)], "")
+    profile = term_grid(in_vocabulary_order(result)[list(distinct)], "")
     table = pl.concat(histograms)
     output.emit(lambda: [profile, *map(histogram_grid, histograms)], table, lambda: table)

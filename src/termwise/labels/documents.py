@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,8 +17,6 @@ from termwise.labels.matrix import TopicMatrix
 from termwise.scoring.checks import as_numbers
 from termwise.text.words import fold
 
-Array = TypeVar("Array", Floats, Ints)
-
 LEAST_OVERLAP = 0.8
 _MAIN_WORDS = 25
 
@@ -30,12 +28,12 @@ def as_corpus(
     if isinstance(documents, Corpus):
         return documents
     if isinstance(documents, str | os.PathLike):
-        return read(documents, min_documents=1)
+        return read(documents, min_documents=1, tokenizer=analyser)
     if hasattr(type(documents), "columns"):
         frame = as_frame(documents)
         if frame.width and all(kind.is_numeric() for kind in frame.dtypes):
-            return Corpus.from_counts(frame.to_numpy(), frame.columns)
-        return Corpus.from_frame(frame, min_documents=1)
+            return Corpus.from_counts(documents, frame.columns)
+        return Corpus.from_frame(documents, min_documents=1, tokenizer=analyser)
     if len(getattr(documents, "shape", ())) == 2:
         return Corpus.from_counts(documents, terms)
     if callable(getattr(documents, "documents", None)):  # topica's corpus
@@ -45,10 +43,10 @@ def as_corpus(
             "corpus must be a termwise Corpus, texts, lists of words or a documents × words "
             f"matrix; got a {type(documents).__name__}."
         )
-    documents = list(documents)
+    documents = documents if hasattr(documents, "iloc") else list(documents)  # keep its index
     filled = (one for one in documents if isinstance(one, list | tuple) and len(one))
     if isinstance(next(filled, [""])[0], list | tuple):
-        return Corpus.from_counts(_from_bags(documents, len(terms)), terms)
+        return Corpus.from_counts(_from_bags(list(documents), len(terms)), terms)
     return Corpus.from_texts(documents, min_documents=1, tokenizer=analyser)
 
 
@@ -107,20 +105,8 @@ def check_overlap(
             f"The corpus and the model's vocabulary overlap poorly: the corpus has only "
             f"{overlap:.0%} of the topics' main words, and lacks "
             f"{', '.join(map(repr, terms[worst]))}. Give the model's own corpus, cut into words "
-            "the same way (for a stemmed model, with language= or --language), or its counts."
+            "the same way (for a stemmed model, with `language=`), or its counts."
         )
-
-
-def rows_for(corpus: Corpus, per_document: Array) -> Array | None:
-    """An array's entries for the corpus's documents, or None if it cannot be of this corpus.
-
-    It may also have entries for the input's rows that the corpus left out.
-    """
-    if len(per_document) == len(corpus):
-        return per_document
-    if len(per_document) == len(corpus) + corpus.dropped.height >= corpus.rows.max():
-        return per_document[corpus.rows - 1]
-    return None
 
 
 def check_document_topic(document_topic: Any, matrix: TopicMatrix) -> Floats:

@@ -24,7 +24,11 @@ class TopicUsage:
 
     def __init__(self, counts: Sparse, lengths: Ints, matrix: TopicMatrix) -> None:
         totals = sum_rows(matrix.row, len(matrix))
-        self._counts, self._lengths = counts, lengths
+        # The model may cut a text into more words than the corpus did.
+        self._counts, self._lengths = (
+            counts,
+            np.maximum(lengths, counts.max(axis=1).toarray()[:, 0]),
+        )
         self.by_word = counts.T.tocsr()
         self._seen = np.flatnonzero(np.diff(self.by_word.indptr))
         self._seen_counts = counts[:, self._seen] if len(self._seen) < len(totals) else counts

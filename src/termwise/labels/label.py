@@ -1,7 +1,7 @@
 """`termwise.label`: from any topic model to its labels."""
 
 import os
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ import polars as pl
 from termwise.base.arrays import Floats
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_share
+from termwise.base.executor import check_not_forked
+from termwise.base.notes import collect_notes, note
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.word_lists import as_terms
 from termwise.labels import quality
@@ -20,10 +22,8 @@ from termwise.labels.documents import (
     as_corpus,
     check_document_topic,
     check_overlap,
-    rows_for,
 )
 from termwise.labels.evidence import TopicUsage
-from termwise.labels.importers.bertopic import recount_bertopic
 from termwise.labels.importers.files import read_vocabulary, read_word_counts
 from termwise.labels.importers.objects import adapt, library_of
 from termwise.labels.matrix import TopicMatrix, as_matrix
@@ -55,13 +55,23 @@ def label(
     documents' topic shares; otherwise they are the model's own, or are estimated.
     """
     check_share("frequency_weight", frequency_weight)
-    if library_of(model) == "bertopic":
-        model, corpus, members = recount_bertopic(model, corpus)
-        document_topic = members if document_topic is None else document_topic
-    source = _with_words(adapt(model), vocabulary, word_counts)
-    notes = list(source.notes)
+    check_not_forked()
+    with collect_notes() as notes:
+        if library_of(model) == "bertopic":
+            from termwise.labels.importers import bertopic
+
+            model, corpus = bertopic.adapt(model, corpus)
+        source = _with_words(adapt(model), vocabulary, word_counts)
+        labels = _label(source, corpus, float(frequency_weight), document_topic, logs)
+    labels = replace(labels, notes=[*labels.notes, *notes])
+    return labels if names is None else labels.named(names)
+
+
+def _label(
+    source: TopicModel, corpus: Any, frequency_weight: float, document_topic: Any, logs: bool
+) -> Labels:
     weights = as_matrix(source.weights)
-    terms = _terms(source, corpus, weights.shape, notes)
+    terms = _terms(source, corpus, weights.shape)
     check_width(terms, weights.shape)
     matrix = TopicMatrix(probabilities_from_logs(weights) if logs else weights, source.live)
     counts = None if source.word_counts is None else counts_by_column(source.word_counts, terms)
@@ -80,7 +90,10 @@ def label(
             by_document = aligned_counts(corpus, terms)
         check_overlap(matrix, likeliest, figures["dead"], by_document.getnnz(axis=0), terms)
         evidence = TopicUsage(by_document, corpus.lengths, matrix)
-        shares = _shares(evidence, corpus, matrix, source, shares, notes)
+        if shares is None:
+            shares = _find_shares(evidence, corpus, matrix, source)
+        else:
+            shares = shares[corpus.match_rows(document_topic, len(shares), "`document_topic=`")]
         figures["effective_documents"] = evidence.effective_documents(shares)
         usage, robust = evidence.words, evidence.robust_frex(shares)
         counts = usage["count"].to_numpy().astype(np.float64) if counts is None else counts
@@ -89,21 +102,20 @@ def label(
 
     core = Frex(matrix.row, len(matrix), counts)
     baseline = core.totals if counts is None else counts
-    ranking = Ranking(matrix, terms, core, baseline, float(frequency_weight), robust, usage)
+    ranking = Ranking(matrix, terms, core, baseline, frequency_weight, robust, usage)
+    _note_gaps(matrix, counts, usage)
     labels = Labels(
         quality.as_table(numbers, figures),
         tuple(numbers[matrix.kept].tolist()),
         counts,
         corpus,
         None if corpus is None else shares,
-        (*notes, *_gaps(matrix, counts, usage)),
+        [] if corpus is None else list(corpus.notes),
         source.files + (() if corpus is None else corpus.origin.files),
-        ranking=ranking,
-        _lists=ranking.lists(np.arange(len(matrix)), TABLE_DEPTH),
+        ranking,
+        ranking.lists(np.arange(len(matrix)), TABLE_DEPTH),
     )
-    if source.names is not None:
-        labels = labels.named(dict(zip(numbers.tolist(), source.names, strict=True)))
-    return labels if names is None else labels.named(names)
+    return labels.named(dict(zip(numbers.tolist(), source.names or (), strict=False)))
 
 
 def _with_words(source: TopicModel, vocabulary: Any, word_counts: Any) -> TopicModel:
@@ -126,40 +138,32 @@ def _with_words(source: TopicModel, vocabulary: Any, word_counts: Any) -> TopicM
     )
 
 
-def _terms(source: TopicModel, corpus: Any, shape: tuple[int, int], notes: list[str]) -> pl.Series:
+def _terms(source: TopicModel, corpus: Any, shape: tuple[int, int]) -> pl.Series:
     if source.vocabulary is not None:
         return as_terms(source.vocabulary)
     # Only a Corpus has an order of words that the model can have been fitted in.
     if not isinstance(corpus, Corpus) or len(corpus.terms) not in shape:
         raise TermwiseError(
-            f"This model does not say which words its {shape[1]:,} columns are. Pass vocabulary= "
-            "(--vocabulary): the words in column order, or the fitted vectoriser."
+            f"This model does not say which words its {shape[1]:,} columns are. Pass "
+            "`vocabulary=`: the words in column order, or the fitted vectoriser."
         )
-    notes.append("The matrix's columns are taken to be the corpus's words, in order.")
+    note("The matrix's columns are taken to be the corpus's words, in order.")
     return corpus.terms
 
 
-def _shares(
-    evidence: TopicUsage,
-    corpus: Corpus,
-    matrix: TopicMatrix,
-    source: TopicModel,
-    given: Floats | None,
-    notes: list[str],
+def _find_shares(
+    evidence: TopicUsage, corpus: Corpus, matrix: TopicMatrix, source: TopicModel
 ) -> Floats:
-    """The documents' shares: the user's, else the model's if they are of these, else estimates."""
-    if given is not None:
-        if (shares := rows_for(corpus, given)) is None:
-            raise TermwiseError(
-                f"document_topic has {counted(len(given), 'row')}, but the corpus has "
-                f"{counted(len(corpus), 'document')}. Give one row for each."
-            )
-        return shares
+    """The documents' topic shares: the model's if they are of these documents, else estimates."""
+    if source.members is not None:
+        return check_document_topic(source.members, matrix)
     if source.document_topic is not None:
-        shares = rows_for(corpus, check_document_topic(source.document_topic, matrix))
-        if shares is not None and evidence.bears_out(shares):
-            return shares
-    notes.append("The documents' topic shares are estimated from their words.")
+        shares = check_document_topic(source.document_topic, matrix)
+        with suppress(TermwiseError):  # they are for another number of documents
+            shares = shares[corpus.match_rows(shares, len(shares), "The model")]
+            if evidence.bears_out(shares):
+                return shares
+    note("The documents' topic shares are estimated from their words.")
     return evidence.estimate_shares()
 
 
@@ -176,14 +180,14 @@ def _sizes(source: TopicModel, matrix: TopicMatrix, shares: Floats | None) -> Fl
     return np.asarray(sizes / (sizes.sum() or 1))
 
 
-def _gaps(matrix: TopicMatrix, counts: Floats | None, usage: pl.DataFrame | None) -> Iterator[str]:
+def _note_gaps(matrix: TopicMatrix, counts: Floats | None, usage: pl.DataFrame | None) -> None:
     """Notes on what the labels had to do without."""
     if left_out := matrix.n_topics - len(matrix):
-        yield f"Left out of the comparison, as unused: {counted(left_out, 'topic')}."
+        note(f"Left out of the comparison, as unused: {counted(left_out, 'topic')}.")
     if usage is not None and (lacking := usage.filter(count=0).height):
-        yield f"The corpus lacks {lacking:,} of the model's {matrix.n_words:,} words."
+        note(f"The corpus lacks {lacking:,} of the model's {matrix.n_words:,} words.")
     if counts is None:
-        yield (
+        note(
             "Word counts are unknown, so FREX is not shrunk and lift compares with the average "
             "topic. Give word counts or a corpus."
         )

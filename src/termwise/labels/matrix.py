@@ -98,7 +98,7 @@ class TopicMatrix:
         if lowest.min() < 0 and highest.max() <= 0:
             raise TermwiseError(
                 f"{_NAME} has negative values and no positive ones, so it seems to hold logs where "
-                "probabilities belong. Pass logs=True (--logs), or give np.exp(matrix)."
+                "probabilities belong. Pass `logs=True`, or give np.exp(matrix)."
             )
         if lowest.min() < 0:
             raise TermwiseError(

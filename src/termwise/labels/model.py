@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from termwise.base.errors import TermwiseError
+
 
 @dataclass(frozen=True)
 class TopicModel:
@@ -19,8 +21,20 @@ class TopicModel:
     dead: Any = None  # True for each topic that is still the model's, but has learned nothing
     sizes: Any = None  # in proportion to each topic's share of the corpus
     document_topic: Any = None  # of the documents that it was fitted to
+    members: Any = None  # in place of that, the topic of each of the corpus's documents, as 0 or 1
     analyser: Callable[[str], list[str]] | None = None  # how it cut texts into words
-    rules: Any = None  # termwise's own model has its WordRules instead, and its words' keys
+    rules: Any = None  # or else its WordRules, and its words' keys under them
     keys: Sequence[str] = ()
-    notes: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
+
+
+def class_names(model: Any) -> set[str]:
+    return {kind.__name__ for kind in type(model).__mro__}
+
+
+def no_topics(model: Any) -> TermwiseError:
+    return TermwiseError(
+        f"Cannot find topics in a {type(model).__name__}. Give a fitted topic model of termwise, "
+        "scikit-learn, gensim, tomotopy, topica or BERTopic; a file; or a topics × words matrix "
+        "with `vocabulary=`."
+    )

@@ -99,11 +99,11 @@ def _nearest(matrix: TopicMatrix, likeliest: list[Ints], dead: Bools) -> tuple[I
         shared[dead] = shared[k] = -1
         if dead[k] or shared.max() < 0:
             return -1, np.nan
-        rivals = [
+        nearby = [
             int(other) for other in np.argsort(-shared, kind="stable")[:3] if shared[other] >= 0
         ]
-        overlaps = [np.minimum(row, matrix.row(other)).sum() for other in rivals]
-        return rivals[np.argmax(overlaps)], min(max(overlaps), 1.0)
+        overlaps = [np.minimum(row, matrix.row(other)).sum() for other in nearby]
+        return nearby[np.argmax(overlaps)], min(max(overlaps), 1.0)
 
     others, overlaps = zip(*matrix.map(one), strict=True)
     return np.array(others), np.array(overlaps)

@@ -38,7 +38,9 @@ class Bands:
         lengths = lengths[used]
         wide = _EXACT_LENGTHS + (np.log(lengths / _EXACT_LENGTHS) / width).astype(np.int64)
         bands = np.where(lengths < _EXACT_LENGTHS, lengths, wide)
-        kinds = np.broadcast_to(groups, used.shape)[used] * (span := bands.max() + 1) + bands
+        kinds = (
+            np.broadcast_to(groups, used.shape)[used] * (span := bands.max(initial=0) + 1) + bands
+        )
         sizes = np.bincount(kinds)
         present = np.flatnonzero(sizes)
         of_document = np.full(len(used), -1, np.int32)
@@ -54,6 +56,20 @@ def sample_words(tally: Tally, words: Ints, cells: int) -> Ints:
     return np.sort(words[np.argsort(-sizes, kind="stable")[stride // 2 :: stride]])
 
 
+def fit_shape(
+    tally: Tally,
+    lengths: Floats,
+    documents: Ints,
+    words: Ints,
+    length_exponent: float | None = None,
+    cells: int = QUICK_SHAPE_CELLS,
+    prior: bool = True,
+) -> LogLogModel:
+    """Fit a sample of `words`, for the parameters that all words share."""
+    runs = run_each(tally.cells, tally.runs(sample_words(tally, words, cells), _RUN_CELLS))
+    return maximise(Likelihood(runs, lengths, documents), length_exponent, prior)
+
+
 def fit_banded(
     tally: Tally,
     bands: Bands,
@@ -63,17 +79,14 @@ def fit_banded(
 ) -> LogLogModel:
     """Fit a tally whose strata are `bands`. One of under `shape_cells` cells is fitted whole."""
     words = np.arange(len(tally.sizes))
-    sample = sample_words(tally, words, shape_cells)
-    cells = run_each(tally.cells, tally.runs(sample, _RUN_CELLS))
-    pooled = Likelihood(cells, bands.lengths, bands.documents)
-    shape = maximise(pooled, length_exponent, prior)
-    if len(sample) == len(words):
+    strata = bands.lengths, bands.documents
+    shape = fit_shape(tally, *strata, words, length_exponent, shape_cells, prior)
+    if len(shape.beta) == len(words):
         return shape
 
     def fit_words(some: Ints) -> LogLogModel:
         runs = [tally.cells(run) for run in tally.runs(some, _RUN_CELLS)]
-        own = Likelihood(runs, bands.lengths, bands.documents, pooled.centre)
-        return maximise(own, shape.length_exponent, prior, tail=shape.tail)
+        return maximise(Likelihood(runs, *strata), shape.length_exponent, prior, tail=shape.tail)
 
     # Each fit builds its own tables, so a few large ones are quicker than many small ones.
     cuts = np.flatnonzero(np.diff(np.cumsum(tally.sizes) // _RUN_CELLS)) + 1

@@ -59,7 +59,7 @@ class Packing:
         if n_words.bit_length() + packing.stratum_bits + packing.count_bits > 64:
             raise TermwiseError(
                 f"{n_words:,} terms, {n_strata:,} kinds of document and lengths up to "
-                f"{largest_count:,} are too much together. Raise --min-documents, or use --segment."
+                f"{largest_count:,} are too much. Raise `min_documents=`, or use `segment=`."
             )
         return packing
 
@@ -90,7 +90,7 @@ class Packing:
 
 
 @dataclass
-class _Part:
+class _WordRange:
     keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
     documents: Ints = field(default_factory=lambda: np.empty(0, np.uint32))
     loose: list[Keys] = field(default_factory=list)
@@ -99,9 +99,9 @@ class _Part:
         if self.loose:
             loose, self.loose = np.concatenate(self.loose), []
             loose.sort()
-            self.add(_Part(loose, np.ones(len(loose), np.uint32)))
+            self.add(_WordRange(loose, np.ones(len(loose), np.uint32)))
 
-    def add(self, other: "_Part") -> None:
+    def add(self, other: "_WordRange") -> None:
         room = len(self.keys) + len(other.keys)
         keys, documents = _reserve(room, np.uint64), _reserve(room, np.uint32)
         size = _merge(self.keys, self.documents, other.keys, other.documents, keys, documents)
@@ -123,20 +123,22 @@ class Tally:
         self.packing = packing
         n_parts = min(_PARTS, packing.n_words // 256 + 1)
         self._edges = np.arange(n_parts + 1) * packing.n_words // n_parts
-        self._parts = [_Part() for _ in range(n_parts)]
+        self._parts = [_WordRange() for _ in range(n_parts)]
         waiting = 0
         for piece in pieces:
             if isinstance(piece, Tally):
-                run_each(lambda two: _Part.add(*two), zip(self._parts, piece._parts, strict=True))
+                run_each(
+                    lambda two: _WordRange.add(*two), zip(self._parts, piece._parts, strict=True)
+                )
                 continue
             cuts = np.searchsorted(piece, packing.first_keys(self._edges[1:-1]))
             for part, keys in zip(self._parts, np.split(piece, cuts), strict=True):
                 part.loose.append(keys)
             waiting += len(piece)
             if waiting > _LOOSE_CELLS:
-                run_each(_Part.settle, self._parts)
+                run_each(_WordRange.settle, self._parts)
                 waiting = 0
-        run_each(_Part.settle, self._parts)
+        run_each(_WordRange.settle, self._parts)
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, strata: Ints) -> "Tally":
@@ -160,7 +162,7 @@ class Tally:
     def discard_before(self, word: int) -> None:
         """Free the cells of earlier words, during a last pass."""
         for home in range(np.searchsorted(self._edges, word, side="right") - 1):
-            self._parts[home] = _Part()
+            self._parts[home] = _WordRange()
 
     def _homes(self, words: Ints) -> Ints:
         return np.searchsorted(self._edges, words, side="right") - 1

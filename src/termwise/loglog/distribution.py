@@ -8,6 +8,7 @@ import numpy as np
 from termwise.base.arrays import Floats
 from termwise.base.errors import TermwiseError
 from termwise.loglog.probability import (
+    as_counts,
     expected_count,
     log_at_least,
     log_normaliser,
@@ -25,7 +26,7 @@ def pmf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1
 def cdf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
     """P(X ≤ count) = (1 - S(count+1)) / (1 - S(l+1))."""
     length, *shape = _checked(length, alpha, beta, length_exponent)
-    count = whole_part(count)
+    count = np.floor(as_counts(count))
     part = log_normaliser(np.clip(count, 0, length), *shape)
     return np.where(count < 0, 0.0, np.exp(part - log_normaliser(length, *shape)))[()]
 
@@ -33,7 +34,7 @@ def cdf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1
 def logsf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
     """log P(X > count), accurate however far out in the tail."""
     length, *shape = _checked(length, alpha, beta, length_exponent)
-    count = whole_part(count)
+    count = np.floor(as_counts(count))
     value = log_at_least(np.clip(count, 0, length) + 1, length, *shape)
     return np.where(count < 0, 0.0, value)[()]
 
@@ -70,14 +71,6 @@ def rvs(
     """Random counts. `random_state` is a seed or a NumPy generator."""
     given = _checked(length, alpha, beta, length_exponent)
     return inverse_cdf(uniform_draws(given, size, random_state), *given).astype(np.int64)[()]
-
-
-def whole_part(count: Any) -> Floats:
-    count = np.asarray(count, float)
-    if np.isnan(count).any():
-        raise TermwiseError("count holds NaN. Replace or drop the missing values.")
-    whole: Floats = np.floor(count)
-    return whole
 
 
 def quantile(

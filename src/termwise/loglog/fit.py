@@ -1,24 +1,28 @@
-"""Fit the log-log model to counts."""
+"""Fit the log-log model to counts.
 
-import warnings
+In α and β the maximum lies along a curved ridge, which on short texts runs to infinity. The solvers
+work in coordinates that straighten it: 1/a and γ, shared, and for each word its rarity
+φ = log(-log S(1)) at the typical length, which hardly moves when a does.
+"""
+
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from termwise.base.arrays import Ints, Sparse
-from termwise.base.errors import (
-    ConvergenceWarning,
-    TermwiseError,
-    check_choice,
-    check_share,
-    check_whole,
-)
+from termwise.base.arrays import Floats, Ints, Sparse
+from termwise.base.errors import TermwiseError, check_choice, check_share, check_whole
 from termwise.base.executor import run_each, stream
 from termwise.corpus.matrices import check_counts, cut_into_chunks
 from termwise.loglog.cells import Packing, Tally
 from termwise.loglog.likelihood import Likelihood
 from termwise.loglog.model import LogLogModel
-from termwise.loglog.solvers import SOLVERS, Objective
+from termwise.loglog.solvers import SOLVERS, Derivatives, Problem
+
+TAIL_RANGE = np.array([1 + np.exp(-6), 100.0])  # beyond 100 the law is geometric, for every purpose
+# The prior on a word is this share of one document that holds it. It gives a word that was never
+# seen a finite β, and moves the rate of one seen in three documents by 3%.
+PRIOR_DOCUMENTS = 0.1
 
 
 def fit_loglog(
@@ -37,12 +41,7 @@ def fit_loglog(
     """
     check_choice("solver", solver, SOLVERS)
     check_whole("max_iterations", max_iterations)
-    if length_exponent is not None:
-        check_share("length_exponent", length_exponent)
     matrix, lengths = check_counts(counts, lengths)
-    if not matrix.nnz:
-        raise TermwiseError("There is nothing to fit: every count is 0.")
-
     # An empty document has probability 1 whatever the parameters.
     distinct, documents = np.unique(lengths[lengths > 0], return_counts=True)
     tally = tally_matrix(matrix, np.searchsorted(distinct, lengths))
@@ -51,8 +50,14 @@ def fit_loglog(
     return maximise(likelihood, length_exponent, prior, solver, max_iterations)
 
 
+def check_some_counts(cells: int) -> None:
+    if not cells:
+        raise TermwiseError("There is nothing to fit: every count is 0.")
+
+
 def tally_matrix(matrix: Sparse, strata: Ints) -> Tally:
     """The tally of a checked matrix, given each row's stratum."""
+    check_some_counts(matrix.nnz)
     packing = Packing.of(matrix.shape[1], int(strata.max()) + 1, matrix.data.max())
     chunks = cut_into_chunks(matrix)
     cuts = np.cumsum([len(chunk.bounds) - 1 for chunk in chunks])[:-1]
@@ -69,24 +74,54 @@ def maximise(
     tail: float | None = None,
 ) -> LogLogModel:
     """Fit the model. `length_exponent` and `tail` are held where they are given."""
-    objective = Objective(likelihood, length_exponent, prior)
-    if tail is not None:
-        objective.low[0] = objective.high[0] = 1 / tail
-    solution = SOLVERS[solver](objective, max_iterations)
-    if not solution.converged:
-        advice = "Raise max_iterations." if solution.iterations >= max_iterations else ""
-        warnings.warn(
-            f"The log-log fit had not converged after {solution.iterations} iterations. {advice}",
-            ConvergenceWarning,
-            stacklevel=3,
-        )
-    point = solution.point
-    exponent = float(point.shared[1])
-    return LogLogModel(
-        alpha=float(np.log(point.tail - 1)),
-        beta=point.log_scales - exponent * likelihood.centre,
-        length_exponent=exponent,
-        beta_error=np.abs(point.scale_slopes) / np.sqrt(np.abs(solution.derivatives.word_hessian)),
-        converged=solution.converged,
-        iterations=solution.iterations,
+    if length_exponent is not None:
+        check_share("length_exponent", length_exponent)
+    elif len(likelihood.lengths) == 1:
+        length_exponent = 1.0  # the data say nothing, so keep the paper's
+    exponents = [0.0, 1.0] if length_exponent is None else [length_exponent] * 2
+    bounds = np.column_stack(
+        [1 / (TAIL_RANGE[::-1] if tail is None else np.full(2, tail)), exponents]
     )
+    # Start from the share of documents that hold a word or, if nearly all do, from its mean count.
+    typical_documents = likelihood.words / np.exp(likelihood.centre)
+    share = (likelihood.word_documents + PRIOR_DOCUMENTS) / typical_documents
+    mean = (likelihood.word_counts + PRIOR_DOCUMENTS) / typical_documents
+    start = np.log(np.log1p(1 / np.sqrt(share * mean))), np.array([[0.35], [0.65]])
+    objective = partial(_log_posterior, likelihood, prior * PRIOR_DOCUMENTS)
+    found = SOLVERS[solver](Problem(objective, *start, bounds[..., None], 0.3), max_iterations)
+    inverse_tail, exponent = found.shapes[:, 0].tolist()
+    log_scales, slopes = from_rarities(found.levels, 1 / inverse_tail)
+    return LogLogModel(
+        alpha=float(np.log(1 / inverse_tail - 1)),
+        beta=log_scales - exponent * likelihood.centre,
+        length_exponent=exponent,
+        beta_error=-slopes * found.level_errors,
+        converged=found.converged,
+        iterations=found.iterations,
+    )
+
+
+def from_rarities(rarities: Floats, tail: float) -> tuple[Floats, Floats]:
+    """Each word's log scale b, and ∂b/∂φ."""
+    width = np.exp(rarities) / tail
+    return -np.log(np.expm1(width)), width / np.expm1(-width)
+
+
+def _log_posterior(
+    likelihood: Likelihood, prior: float, rarities: Floats, shapes: Floats
+) -> Derivatives:
+    """The log-likelihood plus the log prior, with derivatives in φ, 1/a and γ."""
+    tail, excess = 1 / shapes[0, 0], np.exp(rarities)
+    log_scales, slope = from_rarities(rarities, tail)
+    value, gradient, hessian = likelihood(tail, shapes[1, 0], log_scales)
+    # The chain rule from (b, a, γ), where b is a function of φ + log(1/a).
+    by_b, by_a = gradient[:2].copy()
+    for rows in gradient, hessian, hessian.swapaxes(0, 1):
+        rows[0] *= slope
+        rows[1] = tail * rows[0] - tail**2 * rows[1]
+    bend = by_b * slope * (1 + slope * np.exp(-excess / tail))
+    hessian[:2, :2] += np.array([[1, tail], [tail, tail**2]])[..., None] * bend
+    hessian[1, 1] += 2 * tail**3 * by_a - tail**2 * by_b * slope
+    gradient[0] += prior * (1 - excess)
+    hessian[0, 0] -= prior * excess
+    return Derivatives(value + prior * (rarities - excess), gradient, hessian)

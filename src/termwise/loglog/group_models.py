@@ -12,9 +12,8 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.compiled import helper, kernel
 from termwise.base.executor import blocks, run_each, stream
-from termwise.loglog.bands import QUICK_SHAPE_CELLS, Bands, sample_words
-from termwise.loglog.fit import maximise, tally_matrix
-from termwise.loglog.likelihood import Likelihood
+from termwise.loglog.bands import Bands, fit_shape
+from termwise.loglog.fit import tally_matrix
 from termwise.loglog.probability import log_step, log_step_slope, log_zero, score
 from termwise.loglog.tables import Nodes, table_rows
 
@@ -63,7 +62,7 @@ class GroupModels:
         return totals
 
 
-def fit_classes(
+def fit_groups(
     counts: Sparse, lengths: Ints, labels: Ints, spread: float, length_exponent: float | None
 ) -> GroupModels:
     """Fit a checked matrix. `labels` run from 0, and `spread` is the prior's standard deviation."""
@@ -73,11 +72,7 @@ def fit_classes(
     documents = np.bincount(strata[strata >= 0], minlength=n_classes * n_bands)
     tally = tally_matrix(counts, strata)
     words = np.flatnonzero(tally.sizes)
-    sample = tally.runs(sample_words(tally, words, QUICK_SHAPE_CELLS), QUICK_SHAPE_CELLS)
-    cells = [tally.cells(run) for run in sample]
-    shape = maximise(
-        Likelihood(cells, np.tile(bands.lengths, n_classes), documents), length_exponent
-    )
+    shape = fit_shape(tally, np.tile(bands.lengths, n_classes), documents, words, length_exponent)
 
     tail, shifts = shape.tail, shape.length_exponent * np.log(bands.lengths)
     # From a word that the whole corpus would almost never hold, to one that fills a document.
@@ -122,7 +117,7 @@ def _with_changes(values: Floats, axis: int = -1) -> Floats:
 
 
 @helper
-def _summit(
+def _posterior_mode(
     tables: tuple[Floats, Floats, Floats],
     cells: tuple[Ints, Ints, Ints],
     first: int,
@@ -171,14 +166,14 @@ def _fit_words(
     n_bands = len(tables[2]) // n_classes
     for word in range(len(starts)):
         last, end = bounds[word], bounds[word + 1]
-        pooled = _summit(tables, cells, last, end, n_classes, starts[word], _POOLED_SPREAD)
+        pooled = _posterior_mode(tables, cells, last, end, n_classes, starts[word], _POOLED_SPREAD)
         node = int(pooled)
         for label in range(n_classes):
             first = last
             while last < end and strata[np.uint64(last)] < (label + 1) * n_bands:
                 last += 1
             if first < last:
-                at = _summit(tables, cells, first, last, label, pooled, spread)
+                at = _posterior_mode(tables, cells, first, last, label, pooled, spread)
             else:
                 at = absent[node, label, 0] + (pooled - node) * absent[node, label, 1]
             positions[word, label] = at

@@ -11,10 +11,11 @@ from termwise.base.executor import blocks, run_each
 from termwise.base.files import PathLike
 from termwise.base.saved import Saved
 from termwise.corpus.matrices import check_counts
+from termwise.loglog.laws import log_likelihoods
 from termwise.loglog.likelihood import zero_step
-from termwise.loglog.probability import log_step, logpmf, saturating_weight
+from termwise.loglog.probability import log_step, log_zero, saturating_weight
 from termwise.loglog.sampling import simulate
-from termwise.loglog.tables import TAPS, Nodes, taps
+from termwise.loglog.tables import Nodes
 
 _BLOCK_CELLS = 16_384
 
@@ -39,17 +40,7 @@ class LogLogModel:
     def log_likelihood(self, counts: Any, lengths: Any = None) -> Floats:
         """Each document's log probability, which is minus equation 4."""
         matrix, lengths = check_columns(counts, lengths, len(self.beta))
-        owners = np.repeat(np.arange(len(lengths)), np.diff(matrix.indptr))
-        shifts = self.length_exponent * np.log(np.maximum(lengths, 1))
-        changes = np.empty(matrix.nnz)
-
-        def fill(block: slice) -> None:
-            log_scale = self.beta[matrix.indices[block]] + shifts[owners[block]]
-            changes[block] = log_step(matrix.data[block], log_scale, self.tail)
-            changes[block] -= log_step(0, log_scale, self.tail)
-
-        run_each(fill, blocks(matrix.nnz, _BLOCK_CELLS))
-        return self._all_zero(lengths) + np.bincount(owners, changes, len(lengths))
+        return log_likelihoods(RateLaw(self), matrix, lengths, 1 / 32)[0]
 
     def weights(self, counts: Any, lengths: Any = None) -> Sparse:
         """Counts as evidence: 0 for none, 1 for one, and ever less for each further occurrence.
@@ -78,24 +69,24 @@ class LogLogModel:
         """Write one file of plain arrays and JSON, for `termwise.load`."""
         as_saved("rate", self).write(path)
 
-    def _all_zero(self, lengths: Ints) -> Floats:
-        """The log probability of no word at all, at each length."""
-        beta, words = self.beta, np.ones(len(self.beta))
-        nodes = Nodes.covering(beta.min(), beta.max(), zero_step(self.tail) / 2)
-        if len(nodes.values) < len(beta):  # let each word stand as weights on its nearest nodes
-            first, weights = taps(nodes.position(beta))
-            near = (first[:, None] + np.arange(TAPS)).ravel()
-            beta = nodes.values
-            words = np.bincount(near, weights.ravel(), len(beta)).astype(float)
-        distinct, places = np.unique(lengths, return_inverse=True)
 
-        def add_up(block: slice) -> Floats:
-            each = logpmf(0, distinct[block, None], self.alpha, beta, self.length_exponent)
-            totals: Floats = np.sum(each * words, axis=1)
-            return totals
+@dataclass(frozen=True)
+class RateLaw:
+    """A model as `log_likelihoods` takes it."""
 
-        sums = run_each(add_up, blocks(len(distinct), _BLOCK_CELLS // len(beta) + 1))
-        return np.concatenate([np.empty(0), *sums])[places]
+    model: LogLogModel
+
+    def log_zeros(self, lengths: Floats) -> Floats:
+        beta, tail = self.model.beta, self.model.tail
+        nodes = Nodes.covering(beta.min(), beta.max(), zero_step(tail) / 2)
+        log_scales = nodes.values[:, None] + self.model.length_exponent * np.log(lengths)
+        return nodes.look_up(log_zero(lengths, log_scales, tail), beta)
+
+    def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
+        log_scales = self.model.beta[words] + self.model.length_exponent * np.log(lengths)
+        return log_step(counts, log_scales, self.model.tail) - log_step(
+            0, log_scales, self.model.tail
+        )
 
 
 def check_columns(counts: Any, lengths: Any, n_words: int) -> tuple[Sparse, Ints]:

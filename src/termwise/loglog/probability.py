@@ -30,13 +30,18 @@ def logpmf(
 
     A count that is negative, fractional or above the length has probability 0, as in SciPy.
     """
-    count, length = np.asarray(count, float), np.asarray(length, float)
+    count, length = as_counts(count), np.asarray(length, float)
     log_scale, tail = scale_and_tail(length, alpha, beta, length_exponent)
-    if np.isnan(count).any():
-        raise TermwiseError("count holds NaN. Replace or drop the missing values.")
     possible = (count >= 0) & (count <= length) & (count == np.floor(count))
     value = log_step(np.where(possible, count, 0), log_scale, tail)
     return np.where(possible, value - log_normaliser(length, log_scale, tail), -np.inf)[()]
+
+
+def as_counts(count: ArrayLike) -> Floats:
+    counts = np.asarray(count, float)
+    if np.isnan(counts).any():
+        raise TermwiseError("count holds NaN. Replace or drop the missing values.")
+    return counts
 
 
 def scale_and_tail(

@@ -5,22 +5,24 @@
 Functions have SciPy's method names, and every argument broadcasts.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from termwise.base.arrays import Floats, Sparse
-from termwise.base.errors import TermwiseError, check_whole
+from termwise.base.arrays import Floats, Ints, Sparse
+from termwise.base.errors import check_whole
 from termwise.base.files import PathLike
 from termwise.corpus.matrices import check_counts
-from termwise.loglog.distribution import quantile, uniform_draws, whole_part
-from termwise.loglog.fit import tally_matrix
+from termwise.loglog.distribution import quantile, uniform_draws
+from termwise.loglog.fit import PRIOR_DOCUMENTS, TAIL_RANGE, from_rarities, tally_matrix
+from termwise.loglog.laws import log_likelihoods
 from termwise.loglog.model import as_saved, check_columns
-from termwise.loglog.newton import by_differences, climb
-from termwise.loglog.probability import scale_and_tail
-from termwise.loglog.solvers import LARGEST_TAIL, PRIOR_DOCUMENTS, SMALLEST_TAIL
+from termwise.loglog.probability import as_counts, scale_and_tail
+from termwise.loglog.solvers import Derivatives, Problem, newton
 
 _EXACT_TERMS = 12
 # B(2k) / (2k)!, the coefficients of the Euler-Maclaurin formula.
@@ -30,8 +32,8 @@ _BERNOULLI = (1 / 12, -1 / 720, 1 / 30240, -1 / 1209600, 1 / 47900160, -691 / 13
 def logpmf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
     """log P(X = count). A count that is negative or fractional has probability 0."""
     scale, tail = _checked(alpha, beta)
-    whole = whole_part(count)
-    value = log_fall(np.maximum(whole, 0), scale, tail) - np.log1p(_rest(scale, tail))
+    whole = np.floor(as_counts(count))
+    value = _log_change(np.maximum(whole, 0), scale, tail) - np.log1p(_rest(scale, tail))
     return np.where((whole >= 0) & (whole == np.asarray(count)), value, -np.inf)[()]
 
 
@@ -43,9 +45,9 @@ def pmf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
 def logsf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
     """log P(X > count) = log ζ(a+1, q + count + 1) - log ζ(a+1, q)."""
     scale, tail = _checked(alpha, beta)
-    first = np.maximum(whole_part(count) + 1, 0)
+    first = np.maximum(np.floor(as_counts(count)) + 1, 0)
     later = _rest(scale + np.where(np.isfinite(first), first, 0), tail)
-    return (log_fall(first, scale, tail) + np.log1p(later) - np.log1p(_rest(scale, tail)))[()]
+    return (_log_change(first, scale, tail) + np.log1p(later) - np.log1p(_rest(scale, tail)))[()]
 
 
 def sf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
@@ -103,11 +105,7 @@ class RawModel:
     def log_likelihood(self, counts: Any) -> Floats:
         """Each document's log probability."""
         matrix, _ = check_columns(counts, None, len(self.beta))
-        scale, tail = _checked(self.alpha, self.beta)
-        matrix.data = log_fall(matrix.data, scale[matrix.indices], tail)
-        all_zero = -np.log1p(_rest(scale, tail)).sum()
-        values: Floats = all_zero + np.asarray(matrix.sum(axis=1)).ravel()
-        return values
+        return log_likelihoods(RawLaw(self), matrix, np.ones(matrix.shape[0], np.int64))[0]
 
     def simulate(self, documents: int, seed: Any = None) -> Sparse:
         """Draw a documents × words matrix, in time that follows its non-zero cells."""
@@ -127,11 +125,22 @@ class RawModel:
         as_saved("raw", self).write(path)
 
 
+@dataclass(frozen=True)
+class RawLaw:
+    """A model as `log_likelihoods` takes it. Lengths make no difference."""
+
+    model: RawModel
+
+    def log_zeros(self, lengths: Floats) -> Floats:
+        return np.outer(logpmf(0, self.model.alpha, self.model.beta), np.ones(len(lengths)))
+
+    def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
+        return _log_change(counts, *_checked(self.model.alpha, self.model.beta[words]))
+
+
 def fit(counts: Any, prior: bool = True) -> RawModel:
     """Fit a documents × words matrix. `prior` is the weak one of `fit_loglog`."""
     matrix, _ = check_counts(counts)
-    if not matrix.nnz:
-        raise TermwiseError("There is nothing to fit: every count is 0.")
     n_documents, n_words = matrix.shape
     tally = tally_matrix(matrix, np.zeros(n_documents, np.int32))
     runs = [tally.cells(run) for run in tally.runs(np.arange(n_words), matrix.nnz)]
@@ -146,26 +155,35 @@ def fit(counts: Any, prior: bool = True) -> RawModel:
     seen, documents = cells.T
 
     # A level is log(log P(0) - log P(1)), which hardly moves when α does.
-    def widths(levels: Floats, alpha: Floats) -> Floats:
-        found: Floats = np.exp(np.minimum(levels, np.log(200))) / (np.exp(alpha) + 2)
-        return found
-
-    def values(levels: Floats, alpha: Floats) -> Floats:
-        scale, tail = 1 / np.expm1(widths(levels, alpha)), np.exp(alpha) + 1
-        falls = np.bincount(owners, documents * log_fall(seen, scale[owners], tail), len(kinds))
+    def values(levels: Floats, alpha: float) -> Floats:
+        tail = np.exp(alpha) + 1
+        scale = np.exp(from_rarities(levels, tail + 1)[0])
+        falls = np.bincount(owners, documents * _log_change(seen, scale[owners], tail), len(kinds))
         log_prior = prior * PRIOR_DOCUMENTS * (levels - np.exp(levels))
         totals: Floats = copies * (falls - n_documents * np.log1p(_rest(scale, tail)) + log_prior)
         return totals
 
     start = np.log(np.log1p(n_documents / (np.bincount(owners, documents, len(kinds)) + 0.1)))
-    alphas = np.log(SMALLEST_TAIL - 1), np.log(LARGEST_TAIL - 1)
-    top = climb(by_differences(values), start, np.zeros(1), alphas)
-    width = widths(top.levels, top.shapes)
-    errors = width / -np.expm1(-width) * np.sqrt(copies / top.level_curvatures)
-    beta = -np.log(np.expm1(width))
-    return RawModel(
-        float(top.shapes[0]), beta[kind_of], errors[kind_of], top.converged, top.iterations
+    bounds = np.log(TAIL_RANGE - 1)[:, None, None]
+    found = newton(Problem(partial(_by_differences, values), start, np.zeros((1, 1)), bounds))
+    alpha = found.shapes.item()
+    beta, slopes = from_rarities(found.levels, np.exp(alpha) + 2)
+    errors = -slopes * found.level_errors * np.sqrt(copies)
+    return RawModel(alpha, beta[kind_of], errors[kind_of], found.converged, found.iterations)
+
+
+def _by_differences(
+    values: Callable[[Floats, float], Floats], levels: Floats, shapes: Floats, step: float = 2e-4
+) -> Derivatives:
+    """The derivatives of each word's value, by central differences."""
+    alpha = shapes.item()
+    middle, moves = values(levels, alpha), [(step, 0), (0, step), (step, step)]
+    up, down = (
+        np.array([values(levels + s * u, alpha + s * v) for u, v in moves]) for s in (1, -1)
     )
+    uu, vv, both = (up + down - 2 * middle) / step**2
+    uv = (both - uu - vv) / 2
+    return Derivatives(middle, (up - down)[:2] / (2 * step), np.array([[uu, uv], [uv, vv]]))
 
 
 def _checked(alpha: ArrayLike, beta: ArrayLike) -> tuple[Floats, Floats]:
@@ -173,7 +191,7 @@ def _checked(alpha: ArrayLike, beta: ArrayLike) -> tuple[Floats, Floats]:
     return np.exp(log_scale), tail
 
 
-def log_fall(count: Any, scale: Any, tail: Any) -> Floats:
+def _log_change(count: Any, scale: Any, tail: Any) -> Floats:
     """log P(count) - log P(0)."""
     fall: Floats = -(tail + 1) * np.log1p(count / scale)
     return fall
@@ -186,7 +204,7 @@ def _rest(scale: Any, tail: Any) -> Floats:
     for k, coefficient in enumerate(_BERNOULLI, 1):
         series = series + coefficient * factor
         factor = factor * (tail + 2 * k) / end * (tail + 2 * k + 1) / end
-    total: Floats = series * np.exp(log_fall(_EXACT_TERMS, scale, tail))
+    total: Floats = series * np.exp(_log_change(_EXACT_TERMS, scale, tail))
     for count in range(_EXACT_TERMS - 1, 0, -1):
-        total = total + np.exp(log_fall(count, scale, tail))
+        total = total + np.exp(_log_change(count, scale, tail))
     return total

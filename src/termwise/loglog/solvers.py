@@ -1,211 +1,148 @@
-"""Maximise the likelihood, by Newton's method or by Conjugate Gradients.
+"""Maximise a sum over words, by Newton's method or by Conjugate Gradients.
 
-In α and β the maximum lies along a curved ridge, which on short texts runs to infinity. Both
-solvers work in coordinates that straighten it: 1/a and γ, shared, and for each word its rarity
-φ = log(-log S(1)) at the typical length, which hardly moves when a does.
+Every count law here has a level for each word, which is a logarithm, and one or two shape
+parameters. All words share the shapes, or else each word has its own.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from termwise.base.arrays import Bools, Floats
+from termwise.base.errors import ConvergenceWarning
 from termwise.base.progress import progress
-from termwise.loglog.likelihood import Derivatives, Likelihood
 
-LARGEST_TAIL = 100.0  # beyond this the law is geometric, for every purpose
-SMALLEST_TAIL = 1 + np.exp(-6)
-# The prior on a word is this share of one document that holds it. It gives a word that was never
-# seen a finite β, and moves the rate of one seen in three documents by 3%.
-PRIOR_DOCUMENTS = 0.1
-_RARITY_RANGE = (-20.0, np.log(200))
+_LEVEL_RANGE = (-30.0, np.log(200))
 
 
-@dataclass(frozen=True)
-class Point:
-    shared: Floats  # 1/a, γ
-    rarities: Floats
+class Derivatives(NamedTuple):
+    """Each word's term of the sum. The first parameter is its level, and the shapes follow."""
 
-    @property
-    def tail(self) -> float:
-        return float(1 / self.shared[0])
-
-    @property
-    def log_scales(self) -> Floats:
-        return -np.log(np.expm1(np.exp(self.rarities) * self.shared[0]))  # type: ignore[no-any-return]
-
-    @property
-    def scale_slopes(self) -> Floats:
-        """∂b/∂φ."""
-        width = np.exp(self.rarities) * self.shared[0]
-        return width / np.expm1(-width)  # type: ignore[no-any-return]
+    value: Floats  # (words,)
+    gradient: Floats  # (parameters, words)
+    hessian: Floats  # (parameters, parameters, words)
 
 
 @dataclass(frozen=True)
-class Solution:
-    point: Point
-    derivatives: Derivatives
+class Problem:
+    """What to maximise, and from where."""
+
+    derivatives: Callable[[Floats, Floats], Derivatives]  # at given levels and shapes
+    levels: Floats  # (words,)
+    shapes: Floats  # (shapes, 1) if words share them, or else (shapes, words)
+    bounds: Floats  # (2, shapes, 1): the lowest and the highest shapes
+    longest_step: float = 1.5  # in a shape
+
+    def clipped(self, levels: Floats, shapes: Floats) -> tuple[Floats, Floats]:
+        return np.clip(levels, *_LEVEL_RANGE), np.clip(shapes, *self.bounds)
+
+    def pooled(self, by_word: Floats) -> Floats:
+        """Add up over the words that share their shapes."""
+        return by_word.sum(axis=-1, keepdims=True) if self.shapes.shape[1] == 1 else by_word
+
+    def can_move(self, shapes: Floats, direction: Floats) -> Bools:
+        free: Bools = np.where(direction > 0, shapes < self.bounds[1], shapes > self.bounds[0])
+        return free
+
+
+class Solution(NamedTuple):
+    levels: Floats
+    shapes: Floats
+    level_errors: Floats  # standard errors, given the shapes
     iterations: int
     converged: bool
 
 
-class Objective:
-    """The log-likelihood plus the log prior, in the solvers' coordinates, and their bounds."""
-
-    def __init__(self, likelihood: Likelihood, length_exponent: float | None, prior: bool) -> None:
-        self.likelihood = likelihood
-        self.prior = PRIOR_DOCUMENTS if prior else 0.0
-        if length_exponent is None and len(likelihood.lengths) == 1:
-            length_exponent = 1.0  # the data say nothing, so keep the paper's
-        exponents = (0.0, 1.0) if length_exponent is None else (length_exponent, length_exponent)
-        self.low = np.array([1 / LARGEST_TAIL, exponents[0]])
-        self.high = np.array([1 / SMALLEST_TAIL, exponents[1]])
-
-    def inside(self, shared: Floats, rarities: Floats) -> Point:
-        return Point(np.clip(shared, self.low, self.high), np.clip(rarities, *_RARITY_RANGE))
-
-    def start(self) -> Point:
-        """Match the share of documents that hold a word or, if nearly all do, its mean count."""
-        shared = np.clip([0.35, 0.65], self.low, self.high)
-        typical_documents = self.likelihood.words / np.exp(self.likelihood.centre)
-        share = (self.likelihood.word_documents + PRIOR_DOCUMENTS) / typical_documents
-        mean = (self.likelihood.word_counts + PRIOR_DOCUMENTS) / typical_documents
-        return self.inside(shared, np.log(np.log1p(1 / np.sqrt(share * mean))))
-
-    def __call__(self, point: Point) -> Derivatives:
-        tail, excess = point.tail, np.exp(point.rarities)
-        found = self.likelihood(tail, point.shared[1], point.log_scales)
-        # The chain rule. b is a function of φ - log a, with these first and second derivatives.
-        slope = point.scale_slopes
-        bend = slope * (1 + slope * np.exp(-excess / tail))
-        by_word = found.word_gradient * slope
-        by_word_twice = found.word_hessian * slope**2 + found.word_gradient * bend
-        border = found.border * slope[:, None]
-        # First to (φ, a, γ), in which ∂/∂a gains -1/a times ∂/∂φ ...
-        carried = np.array([-1 / tail, 0.0])
-        gradient = found.shared_gradient + carried * by_word.sum()
-        crossed = np.outer(carried, border.sum(axis=0))
-        hessian = found.shared_hessian + crossed + crossed.T
-        hessian[0, 0] += (by_word_twice.sum() + by_word.sum()) / tail**2
-        border += np.outer(by_word_twice, carried)
-        # ... and then from a to 1/a.
-        stretch = np.array([-(tail**2), 1.0])
-        hessian *= np.outer(stretch, stretch)
-        hessian[0, 0] += 2 * tail**3 * gradient[0]
-        return Derivatives(
-            found.value + self.prior * float(np.sum(point.rarities - excess)),
-            by_word + self.prior * (1 - excess),
-            by_word_twice - self.prior * excess,
-            border * stretch,
-            gradient * stretch,
-            hessian,
-        )
-
-
-def newton(objective: Objective, max_iterations: int) -> Solution:
-    point = objective.start()
-    here = objective(point)
-    with progress("Fitting the log-log model") as show:
+def newton(problem: Problem, max_iterations: int = 500) -> Solution:
+    """Newton steps, halved wherever they fail to raise the sum."""
+    levels, shapes = problem.clipped(problem.levels, problem.shapes)
+    here, sizes = problem.derivatives(levels, shapes), np.ones(shapes.shape[1])
+    with progress("Fitting the word counts") as show:
         for iteration in range(1, max_iterations + 1):
-            shared, rarities, gain = _newton_step(objective, point, here)
-            if gain < _tolerance(here):
-                last = objective.inside(point.shared + shared, point.rarities + rarities)
-                return Solution(last, here, iteration, converged=True)
-            for size in 0.5 ** np.arange(20):
-                trial = objective.inside(
-                    point.shared + size * shared, point.rarities + size * rarities
-                )
-                there = objective(trial)
-                if there.value >= here.value:
-                    break
-            else:
-                break
-            point, here = trial, there
-            show(f"iteration {iteration}, log-likelihood {here.value:,.1f}")
-    return Solution(point, here, iteration, converged=False)
+            level_step, shape_step, converged = _newton_step(problem, levels, shapes, here)
+            trial = problem.clipped(levels + sizes * level_step, shapes + sizes * shape_step)
+            if converged:
+                return _solution(*trial, here, iteration, converged=True)
+            there = problem.derivatives(*trial)
+            better = problem.pooled(there.value) >= problem.pooled(here.value)
+            both = zip((*trial, *there), (levels, shapes, *here), strict=True)
+            levels, shapes, *kept = (np.where(better, new, old) for new, old in both)
+            here, sizes = Derivatives(*kept), np.where(better, 1, sizes / 2)
+            show(f"iteration {iteration}, log-likelihood {here.value.sum():,.1f}")
+    return _solution(levels, shapes, here, max_iterations, converged=False)
 
 
-def conjugate_gradients(objective: Objective, max_iterations: int) -> Solution:
-    """The paper's method, by SciPy, restarted now and then in freshly scaled coordinates."""
+def conjugate_gradients(problem: Problem, max_iterations: int) -> Solution:
+    """The method of Rennie (2005), by SciPy, for shared shapes. It restarts every 15 iterations,
+    in units of the current standard errors."""
     from scipy.optimize import minimize
 
-    point, iterations = objective.start(), 0
+    def loss(moves: Floats, origin: Floats, units: Floats) -> tuple[float, Floats]:
+        point = split(origin + units * moves)
+        found = problem.derivatives(*point)
+        gradient = np.append(found.gradient[0], problem.pooled(found.gradient[1:]))
+        within_bounds = np.append(*point) == origin + units * moves
+        return np.sum(here.value - found.value), -gradient * units * within_bounds
+
+    def split(point: Floats) -> tuple[Floats, Floats]:
+        return problem.clipped(point[: len(levels)], point[len(levels) :, None])
+
+    (levels, shapes), iterations = problem.clipped(problem.levels, problem.shapes), 0
     while True:
-        here = objective(point)
-        converged = _newton_step(objective, point, here)[2] < _tolerance(here)
+        here = problem.derivatives(levels, shapes)
+        converged = _newton_step(problem, levels, shapes, here)[2]
         if converged or iterations >= max_iterations:
-            return Solution(point, here, iterations, converged)
-        decode, loss = _scaled(objective, point, here)
+            return _solution(levels, shapes, here, iterations, converged)
+        bends = np.append(here.hessian[0, 0], np.diag(here.hessian[1:, 1:].sum(axis=-1)))
+        origin, units = np.append(levels, shapes), 1 / np.sqrt(np.abs(bends) + 1e-6)
+        units[len(levels) :] *= problem.can_move(shapes, problem.pooled(here.gradient[1:]))[:, 0]
         options = {"maxiter": min(15, max_iterations - iterations), "gtol": 1e-6}
-        found = minimize(
-            loss, np.zeros(2 + len(point.rarities)), jac=True, method="CG", options=options
+        found = minimize(loss, 0 * origin, (origin, units), "CG", jac=True, options=options)
+        (levels, shapes), iterations = (
+            split(origin + units * found.x),
+            iterations + max(found.nit, 1),
         )
-        point, iterations = decode(found.x), iterations + max(found.nit, 1)
-
-
-def _scaled(
-    objective: Objective, origin: Point, here: Derivatives
-) -> tuple[Callable[[Floats], Point], Callable[[Floats], tuple[float, Floats]]]:
-    """The loss around `origin` in units of standard errors, flat beyond the bounds."""
-    curvature = np.abs(np.append(np.diag(here.shared_hessian), here.word_hessian))
-    units = 1 / np.sqrt(curvature + 1e-6)
-    units[:2] *= _free(objective, origin, here.shared_gradient)
-    start = np.append(origin.shared, origin.rarities)
-
-    def decode(moves: Floats) -> Point:
-        return objective.inside(*np.split(start + units * moves, [2]))
-
-    def loss(moves: Floats) -> tuple[float, Floats]:
-        point = decode(moves)
-        found = objective(point)
-        within = np.append(point.shared, point.rarities) == start + units * moves
-        gradient = np.append(found.shared_gradient, found.word_gradient)
-        return here.value - found.value, -gradient * units * within
-
-    return decode, loss
 
 
 def _newton_step(
-    objective: Objective, point: Point, here: Derivatives
-) -> tuple[Floats, Floats, float]:
-    """The step in the shared parameters and in the words, and the gain that it promises."""
+    problem: Problem, levels: Floats, shapes: Floats, here: Derivatives
+) -> tuple[Floats, Floats, bool]:
+    """The step in the levels and in the shapes, and whether it promises next to nothing."""
+    value, gradient, hessian = here
     # 1. Where a word's curvature is too slight to trust, limit it to a factor e² in its rate.
-    reach = 2 / np.maximum(np.exp(point.rarities), 1)
-    curvature = np.maximum(np.abs(here.word_hessian), np.abs(here.word_gradient) / reach) + 1e-12
-    # 2. Eliminate the words, which leaves a 2 × 2 system (the Schur complement).
-    follow = here.border / curvature[:, None]
-    gradient = here.shared_gradient + _inner(follow, here.word_gradient[:, None])[:, 0]
-    hessian = here.shared_hessian + _inner(follow, here.border)
-    # 3. Solve it for the parameters that are not held at a bound, always going uphill.
-    shared, free = np.zeros(2), _free(objective, point, gradient)
-    while free.any():
-        sizes, axes = np.linalg.eigh(hessian[np.ix_(free, free)])
-        shared[free] = axes @ (gradient[free] @ axes / (np.abs(sizes) + 1e-9))
-        if (still_free := _free(objective, point, shared))[free].all():
-            break
-        shared, free = np.zeros(2), free & still_free
-    room = np.abs(np.where(shared > 0, objective.high, objective.low) - point.shared)
-    shared *= np.min(
-        np.minimum(room * (1 + 1e-9), 0.3) / (np.abs(shared) + 1e-300), where=free, initial=1
-    )
-    # 4. Let the words follow.
-    alone = here.word_gradient / curvature
-    gain = (np.sum(alone * here.word_gradient) + gradient @ shared) / 2
-    return shared, alone + np.sum(follow * shared, axis=1), float(gain)
+    reach = 2 / np.maximum(np.exp(levels), 1)
+    curvature = np.maximum(np.abs(hessian[0, 0]), np.abs(gradient[0]) / reach) + 1e-12
+    # 2. Eliminate the levels, which leaves a small system in the shapes (the Schur complement).
+    follow = hessian[0, 1:] / curvature
+    slope = problem.pooled(gradient[1:] + follow * gradient[0])
+    bend = problem.pooled(hessian[1:, 1:] + follow[:, None] * hessian[0, 1:])
+    # 3. Solve it for the shapes that no bound holds back, always going uphill.
+    free = problem.can_move(shapes, slope)
+    for _ in shapes:
+        sizes, axes = np.linalg.eigh((bend * free * free[:, None]).T)
+        step = np.einsum("wij,wj,wkj,kw->iw", axes, 1 / (np.abs(sizes) + 1e-9), axes, slope * free)
+        free &= problem.can_move(shapes, step)
+    room = np.abs(np.where(step > 0, problem.bounds[1], problem.bounds[0]) - shapes)
+    limits = np.minimum(room * (1 + 1e-9), problem.longest_step) / (np.abs(step) + 1e-300)
+    step *= free * limits.min(axis=0, where=free, initial=1)
+    # 4. Let the levels follow.
+    alone = gradient[0] / curvature
+    gain = (np.sum(alone * gradient[0]) + np.sum(slope * step)) / 2
+    converged = bool(gain < max(1e-6, 1e-9 * abs(value.sum())))
+    return alone + np.sum(follow * step, axis=0), step, converged
 
 
-def _free(objective: Objective, point: Point, direction: Floats) -> Bools:
-    return np.where(direction > 0, point.shared < objective.high, point.shared > objective.low)
-
-
-def _tolerance(here: Derivatives) -> float:
-    return max(1e-6, 1e-9 * abs(here.value))
-
-
-def _inner(left: Floats, right: Floats) -> Floats:
-    """leftᵀ right. BLAS would add up in an order that depends on its threads."""
-    return np.array([[np.sum(one * other) for other in right.T] for one in left.T])
+def _solution(
+    levels: Floats, shapes: Floats, here: Derivatives, iterations: int, converged: bool
+) -> Solution:
+    if not converged:
+        message = f"A fit had not converged at `max_iterations={iterations}`."
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)
+    errors = 1 / np.sqrt(np.abs(here.hessian[0, 0]) + 1e-300)
+    return Solution(levels, shapes, errors, iterations, converged)
 
 
 SOLVERS = {"newton": newton, "cg": conjugate_gradients}

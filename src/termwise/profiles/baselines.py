@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from termwise.base.arrays import Floats, Ints, Sparse
-from termwise.base.executor import blocks, run_each, stream
+from termwise.base.executor import run_each
 from termwise.loglog import raw
 from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.fit import tally_matrix
-from termwise.loglog.model import LogLogModel
-from termwise.loglog.probability import log_step, log_zero
-from termwise.loglog.tables import Nodes
+from termwise.loglog.laws import Law, length_nodes
+from termwise.loglog.model import RateLaw
 from termwise.profiles.negative_binomial import fit_negative_binomials
 
 OURS = "loglog"
@@ -29,24 +27,15 @@ MODELS = {
     "loglog_paper": (1, "Log-log, the paper's rates"),
     OURS: (1, "Log-log, learned length exponent"),
 }
-_BLOCK_CELLS = 32_768
 _RUN_CELLS = 100_000
-
-
-class Law(Protocol):
-    def log_zero(self, words: Ints, lengths: Floats) -> Floats:
-        """log P(0), which is smooth in the length. Broadcasts."""
-
-    def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
-        """log P(count) - log P(0), for cells given one by one."""
 
 
 @dataclass(frozen=True)
 class _Poisson:
     rates: Floats
 
-    def log_zero(self, words: Ints, lengths: Floats) -> Floats:
-        return -self.rates[words] * lengths
+    def log_zeros(self, lengths: Floats) -> Floats:
+        return np.outer(-self.rates, lengths)
 
     def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
         from scipy.special import gammaln
@@ -59,8 +48,8 @@ class _Poisson:
 class _Binomial:
     rates: Floats
 
-    def log_zero(self, words: Ints, lengths: Floats) -> Floats:
-        return np.log1p(-self.rates[words]) * lengths
+    def log_zeros(self, lengths: Floats) -> Floats:
+        return np.outer(np.log1p(-self.rates), lengths)
 
     def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
         from scipy.special import gammaln
@@ -68,34 +57,6 @@ class _Binomial:
         ways = gammaln(lengths + 1) - gammaln(lengths - counts + 1) - gammaln(counts + 1.0)
         change: Floats = ways + counts * np.log(self.rates[words] / (1 - self.rates[words]))
         return change
-
-
-@dataclass(frozen=True)
-class _Raw:
-    model: raw.RawModel
-
-    def log_zero(self, words: Ints, lengths: Floats) -> Floats:
-        zero: Floats = raw.logpmf(0, self.model.alpha, self.model.beta[words]) + 0 * lengths
-        return zero
-
-    def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
-        return raw.log_fall(counts, np.exp(self.model.beta[words]), np.exp(self.model.alpha) + 1)
-
-
-@dataclass(frozen=True)
-class _Rate:
-    model: LogLogModel
-
-    def log_zero(self, words: Ints, lengths: Floats) -> Floats:
-        return log_zero(lengths, *self._shape(words, lengths))
-
-    def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
-        shape = self._shape(words, lengths)
-        return log_step(counts, *shape) - log_step(0, *shape)
-
-    def _shape(self, words: Ints, lengths: Floats) -> tuple[Floats, float]:
-        model = self.model
-        return model.beta[words] + model.length_exponent * np.log(lengths), model.tail
 
 
 def fit_laws(counts: Sparse, lengths: Ints) -> Iterator[tuple[str, Law]]:
@@ -107,7 +68,7 @@ def fit_laws(counts: Sparse, lengths: Ints) -> Iterator[tuple[str, Law]]:
     bands = Bands.of(lengths)
     tally = tally_matrix(counts, bands.of_document)
     runs = run_each(tally.cells, tally.runs(np.arange(len(rates)), _RUN_CELLS))
-    nodes, weights = _length_nodes(lengths, 0.4)
+    nodes, weights = length_nodes(lengths, 0.4)
     for name, proportional in (
         ("negative_binomial", False),
         ("negative_binomial_proportional", True),
@@ -117,43 +78,6 @@ def fit_laws(counts: Sparse, lengths: Ints) -> Iterator[tuple[str, Law]]:
         )
         yield name, shared
         yield f"{name}_per_word", per_word
-    yield "loglog_raw", _Raw(raw.fit(counts, prior=False))
-    yield "loglog_paper", _Rate(fit_banded(tally, bands, length_exponent=1.0, prior=False))
-    yield OURS, _Rate(fit_banded(tally, bands))
-
-
-def log_likelihoods(law: Law, counts: Sparse, lengths: Ints) -> tuple[Floats, Floats]:
-    """The log-likelihood of every cell, zero or not, summed by document and by word."""
-    nodes, weights = _length_nodes(lengths, 0.3)
-    words = np.arange(counts.shape[1])
-
-    def zeros(block: slice) -> tuple[Floats, Floats]:
-        each = law.log_zero(words[block, None], np.exp(nodes.values))
-        return each.sum(axis=0), np.sum(each * weights, axis=1)
-
-    by_node, by_word = zip(
-        *stream(zeros, blocks(len(words), _BLOCK_CELLS // len(weights))), strict=True
-    )
-    by_document = nodes.look_up(np.sum(by_node, axis=0)[:, None], np.log(lengths))[:, 0]
-    owners, changes = (
-        np.repeat(np.arange(len(lengths)), np.diff(counts.indptr)),
-        np.empty(counts.nnz),
-    )
-
-    def fill(block: slice) -> None:
-        cell_lengths = lengths[owners[block]].astype(float)
-        changes[block] = law.log_change(counts.indices[block], cell_lengths, counts.data[block])
-
-    run_each(fill, blocks(counts.nnz, _BLOCK_CELLS))
-    return (
-        by_document + np.bincount(owners, changes, len(lengths)),
-        np.concatenate(by_word) + np.bincount(counts.indices, changes, len(words)),
-    )
-
-
-def _length_nodes(lengths: Ints, step: float) -> tuple[Nodes, Floats]:
-    """Nodes in log length, and weights with which they stand for all the documents."""
-    distinct, documents = np.unique(lengths, return_counts=True)
-    nodes = Nodes.covering(np.log(distinct[0]), np.log(distinct[-1]), step)
-    each = nodes.look_up(np.eye(len(nodes.values)), np.log(distinct))
-    return nodes, np.sum(each * documents[:, None], axis=0)
+    yield "loglog_raw", raw.RawLaw(raw.fit(counts, prior=False))
+    yield "loglog_paper", RateLaw(fit_banded(tally, bands, length_exponent=1.0, prior=False))
+    yield OURS, RateLaw(fit_banded(tally, bands))

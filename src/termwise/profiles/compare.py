@@ -8,15 +8,17 @@ import polars as pl
 from termwise.base.arrays import Bools, Floats, Ints, Sparse
 from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_share, check_whole
+from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
 from termwise.base.result import Result
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import LONG_TEXT, Corpus, check_corpus
-from termwise.profiles.baselines import MODELS, OURS, fit_laws, log_likelihoods
+from termwise.loglog.laws import log_likelihoods
+from termwise.profiles.baselines import MODELS, OURS, fit_laws
 from termwise.profiles.printing import comparison_grids
 
 _FEWEST_SAMPLED = 20  # texts, however long they are
-_FEWEST_JUDGES = 10  # held-out texts; with fewer, a standard error means little
+_FEWEST_HELD_OUT = 10  # held-out texts; with fewer, a standard error means little
 _LEAST_DOCUMENTS = 2
 _FREQUENCIES = {"under 0.1%": 0.0, "0.1% to 1%": 0.001, "1% to 10%": 0.01, "10% or more": 0.1}
 
@@ -39,6 +41,7 @@ class ModelComparison(Result):
     held_out: Ints
     words: Ints
     tokens: int
+    notes: list[str]
 
     @property
     def best(self) -> str:
@@ -48,21 +51,6 @@ class ModelComparison(Result):
     def summary(self) -> str:
         """One line on what was read and left out."""
         return self.corpus.summary()
-
-    @property
-    def notes(self) -> list[str]:
-        """What else a reader should know of this result, a line each."""
-        notes = list(self.corpus.notes)
-        if (used := len(self.training) + len(self.held_out)) < len(self.corpus):
-            notes.append(f"Compared on a random sample of {counted(used, 'document')}.")
-        notes.append(
-            f"Fitted to {counted(len(self.training), 'document')} and scored on "
-            f"{counted(len(self.held_out), 'other')}: {counted(self.tokens, 'token')} of the "
-            f"{counted(len(self.words), 'term')} in {_LEAST_DOCUMENTS} or more fitted documents."
-        )
-        if self.table["difference_error"].null_count():
-            notes.append("So few held-out documents cannot tell the models apart; try --segment.")
-        return notes
 
     def grids(self) -> list[Grid]:
         return comparison_grids(self.table, self.by_frequency)
@@ -87,10 +75,10 @@ def compare_models(
     if n_texts <= _LEAST_DOCUMENTS:
         raise TermwiseError(
             f"Comparing models needs at least {_LEAST_DOCUMENTS + 1} different documents; got "
-            f"{n_texts}. Cut long texts into passages with --segment."
+            f"{n_texts}. Cut long texts into passages with `segment=`."
         )
-    judges = np.clip(round(held_out * n_texts), 1, n_texts - _LEAST_DOCUMENTS)
-    cut = int(np.searchsorted(texts, judges))
+    n_held_out = np.clip(round(held_out * n_texts), 1, n_texts - _LEAST_DOCUMENTS)
+    cut = int(np.searchsorted(texts, n_held_out))
     counts, lengths = _gather(corpus, documents), corpus.lengths[documents].astype(np.int64)
     # Choosing words by the training side alone leaks nothing, and leaves no model a word to guess.
     holders = counts[cut:].getnnz(axis=0)
@@ -99,7 +87,7 @@ def compare_models(
     if not test.nnz:
         raise TermwiseError(
             "The documents share too few words to compare models on. Give more documents, or "
-            "cut long texts into passages with --segment."
+            "cut long texts into passages with `segment=`."
         )
 
     by_text: dict[str, Floats] = {}
@@ -111,6 +99,16 @@ def compare_models(
             show(f"{len(by_word)} of {len(MODELS)}")
     text_tokens = np.bincount(texts[:cut], np.asarray(test.sum(axis=1)).ravel()).astype(np.int64)
     word_tokens = np.asarray(test.sum(axis=0)).ravel()
+    with collect_notes(corpus.notes) as notes:
+        if len(documents) < len(corpus):
+            note(f"Compared on a random sample of {counted(len(documents), 'document')}.")
+        note(
+            f"Fitted to {counted(train.shape[0], 'document')} and scored on "
+            f"{counted(cut, 'other')}: {counted(text_tokens.sum(), 'token')} of the "
+            f"{counted(len(words), 'term')} in {_LEAST_DOCUMENTS} or more fitted documents."
+        )
+        if n_held_out < _FEWEST_HELD_OUT:
+            note("So few held-out documents cannot tell the models apart; try `segment=`.")
     return ModelComparison(
         corpus,
         _overall(by_text, text_tokens),
@@ -119,6 +117,7 @@ def compare_models(
         np.sort(documents[:cut]),
         words,
         int(text_tokens.sum()),
+        notes,
     )
 
 
@@ -161,7 +160,7 @@ def _overall(by_text: dict[str, Floats], tokens: Ints) -> pl.DataFrame:
     for name, values in by_text.items():
         gaps = by_text[OURS] - values
         difference, error = gaps.sum() / total, None
-        if n >= _FEWEST_JUDGES:  # the standard error of a ratio of sums
+        if n >= _FEWEST_HELD_OUT:  # the standard error of a ratio of sums
             error = np.sqrt(np.sum((gaps - difference * tokens) ** 2) * n / (n - 1)) / total
         verdict = "worse" if difference > 0 else "better"
         if error is None or abs(difference) <= 2 * error:

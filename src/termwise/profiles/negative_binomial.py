@@ -14,12 +14,12 @@ from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
 from termwise.base.executor import run_each
 from termwise.loglog.cells import Cells
-from termwise.loglog.newton import climb
+from termwise.loglog.solvers import Derivatives, Problem, newton
 
 # The standard deviation of a word's log k around the shared one. Left to itself, a word that never
 # happened to repeat would be given the Poisson law, and lose heavily on new documents.
 SHAPE_PRIOR = 1.0
-_LOG_SHAPES = (-15.0, 15.0)
+_LOG_SHAPES = np.array([[[-15.0]], [[15.0]]])
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class NegativeBinomial:
     log_rates: Floats
     log_shapes: Floats  # one for each word
 
-    def log_zero(self, words: Ints, lengths: Floats) -> Floats:
-        shape, odds = self._shape_and_odds(words, lengths)
+    def log_zeros(self, lengths: Floats) -> Floats:
+        shape, odds = self._shape_and_odds(np.arange(len(self.log_rates))[:, None], lengths)
         return -shape * np.log1p(odds)
 
     def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
@@ -63,8 +63,8 @@ def fit_negative_binomials(
     if proportional:  # log P(0) is linear in the length, so one long document stands for all
         points, weights = np.array([np.sum(points * weights)]), np.ones(1)
 
-    def surface(log_rates: Floats, log_shapes: Floats) -> Floats:
-        log_shapes, sums = log_shapes + np.zeros(len(rates)), np.empty((len(rates), 6))
+    def likelihood(log_rates: Floats, log_shapes: Floats) -> Derivatives:
+        log_shapes, sums = log_shapes[0] + np.zeros(len(rates)), np.empty((len(rates), 6))
 
         def add_up(run: Cells) -> None:
             own = slice(run.words[0], run.words[-1] + 1)
@@ -74,22 +74,22 @@ def fit_negative_binomials(
             )
 
         run_each(add_up, runs)
-        return sums.T
+        return Derivatives(sums.T[0], sums.T[1:3], sums.T[np.array([[3, 4], [4, 5]])])
 
-    shared = climb(surface, np.log(rates), np.zeros(1), _LOG_SHAPES)
-    centres = np.full(len(rates), shared.shapes[0])
+    shared = newton(Problem(likelihood, np.log(rates), np.zeros((1, 1)), _LOG_SHAPES))
+    centres = np.full(len(rates), shared.shapes.item())
 
-    def with_prior(log_rates: Floats, log_shapes: Floats) -> Floats:
-        found, distance = surface(log_rates, log_shapes), (log_shapes - centres) / SHAPE_PRIOR
-        found[0] -= distance**2 / 2
-        found[2] -= distance / SHAPE_PRIOR
-        found[5] -= 1 / SHAPE_PRIOR**2
-        return found
+    def with_prior(log_rates: Floats, log_shapes: Floats) -> Derivatives:
+        value, gradient, hessian = likelihood(log_rates, log_shapes)
+        distance = (log_shapes[0] - centres) / SHAPE_PRIOR
+        gradient[1] -= distance / SHAPE_PRIOR
+        hessian[1, 1] -= 1 / SHAPE_PRIOR**2
+        return Derivatives(value - distance**2 / 2, gradient, hessian)
 
-    each = climb(with_prior, shared.levels, centres, _LOG_SHAPES)
+    each = newton(Problem(with_prior, shared.levels, centres[None], _LOG_SHAPES))
     return (
         NegativeBinomial(proportional, shared.levels, centres),
-        NegativeBinomial(proportional, each.levels, each.shapes),
+        NegativeBinomial(proportional, each.levels, each.shapes[0]),
     )
 
 

@@ -25,13 +25,12 @@ def surprising_pairs(corpus: Corpus, model: LogLogModel, n: int, examples: bool)
         best = best.sort("log_tail", "term", "hash", "document").head(n)
 
     documents, words, log_tail = (best[c].to_numpy() for c in ("document", "word", "log_tail"))
-    lengths, name = corpus.lengths[documents], corpus.origin.id
+    lengths = corpus.lengths[documents]
     log_scales = model.beta[words] + model.length_exponent * np.log(lengths)
     table = pl.DataFrame(
         {
             "rank": np.arange(1, len(words) + 1),
-            "row": corpus.rows[documents],
-            **({"id": corpus.metadata[name].gather(documents)} if name else {}),
+            **corpus.identify(documents).to_dict(),
             "term": best["term"],
             "count": best["count"].cast(pl.Int64),
             "length": lengths.astype(np.int64),
@@ -40,7 +39,7 @@ def surprising_pairs(corpus: Corpus, model: LogLogModel, n: int, examples: bool)
             "surprise": -log_tail / np.log(10),
         }
     )
-    if not examples or corpus.origin.batches is None:
+    if not examples or not corpus.has_texts:
         return table
     return table.with_columns(as_columns(corpus.excerpts(documents, words)))
 

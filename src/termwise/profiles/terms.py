@@ -8,13 +8,14 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.display import Grid
-from termwise.base.errors import TermwiseError, check_choice, check_share, check_whole
+from termwise.base.errors import check_choice, check_whole
 from termwise.base.executor import run_each
 from termwise.base.files import PathLike, check_destination
 from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.cells import Tally
+from termwise.loglog.fit import check_some_counts
 from termwise.loglog.model import LogLogModel
 from termwise.loglog.probability import expected_count
 from termwise.loglog.tables import Nodes
@@ -28,33 +29,35 @@ _RUN_CELLS = 200_000
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Terms(Result):
-    """A profile of each word. `rows` is `table` in the vocabulary's order, as `model.beta` is."""
+    """A profile of each word. `model.beta` is in the order of the corpus's vocabulary."""
 
     corpus: Corpus
     model: LogLogModel
-    rows: pl.DataFrame
-    tally: Tally
+    notes: list[str]
+    _rows: pl.DataFrame
+    _tally: Tally
 
     @cached_property
     def table(self) -> pl.DataFrame:
         """A row for each word, the commonest first."""
-        return self.sorted("count")
+        return self.top(len(self._rows))
 
-    def sorted(self, by: str) -> pl.DataFrame:
-        """Every word, from the highest in a column down. Ties break by term."""
-        check_choice("by", by, ORDERS)
-        return self.rows.sort(by, "term", descending=[True, False], nulls_last=True)
+    @property
+    def dropped(self) -> pl.DataFrame:
+        """Each `row` of the input that was left out, with its `reason`."""
+        return self.corpus.dropped
 
     def top(self, n: int = 10, by: str = "count") -> pl.DataFrame:
         """The `n` words with the highest count, documents, typical_rate or burstiness."""
         check_whole("n", n)
-        return (self.table if by == "count" else self.sorted(by)).head(n)
+        check_choice("by", by, ORDERS)
+        return self._rows.sort(by, "term", descending=[True, False], nulls_last=True).head(n)
 
     def word(self, word: str) -> pl.DataFrame:
         """How many documents hold a word `count_from` to `count_to` times: `observed`, and as
         `loglog` and `binomial` predict. The last range is open, and its `count_to` is null."""
         number = self.corpus.find_term(word)
-        found = histogram(self.tally.cells(np.array([number])), self.corpus.lengths, self.model)
+        found = word_histogram(self, number)
         return found.select(pl.lit(self.corpus.terms[number]).alias("term"), pl.all())
 
     def surprising(self, n: int = 10, examples: bool = True) -> pl.DataFrame:
@@ -75,29 +78,24 @@ class Terms(Result):
         """One line on what was read and left out."""
         return self.corpus.summary()
 
-    @property
-    def notes(self) -> list[str]:
-        """What else a reader should know of this result, a line each."""
-        model = self.model
-        return [
-            *self.corpus.notes,
-            f"Log-log model: alpha {model.alpha:.3f} (tail exponent {model.tail:.2f}), "
-            f"length exponent {model.length_exponent:.3f}.",
-        ]
+    def grids(self) -> list[Grid]:
+        return [term_grid(self.top(), "Words by count")]
 
-    def grids(self, n: int = 10, by: str = "count") -> list[Grid]:
-        return [term_grid(self.top(n, by), f"Words by {by.replace('_', ' ')}")]
+
+def in_vocabulary_order(result: Terms) -> pl.DataFrame:
+    return result._rows
+
+
+def word_histogram(result: Terms, word: int) -> pl.DataFrame:
+    return histogram(result._tally.cells(np.array([word])), result.corpus.lengths, result.model)
 
 
 def terms(corpus: Corpus, *, length_exponent: float | None = None) -> Terms:
     """Fit the log-log model, and profile each word. `length_exponent` is learned unless given."""
     check_corpus(corpus)
-    if length_exponent is not None:
-        check_share("length_exponent", length_exponent)
     bands = Bands.of(corpus.lengths)
     tally = Tally.of_corpus(corpus, bands.of_document)
-    if not tally.sizes.any():
-        raise TermwiseError("There is nothing to fit: every count is 0.")
+    check_some_counts(tally.sizes.sum())
     model = fit_banded(tally, bands, length_exponent)
 
     def totals(run: Ints) -> Ints:
@@ -121,7 +119,13 @@ def terms(corpus: Corpus, *, length_exponent: float | None = None) -> Terms:
             "burstiness": _documents_if_scattered(counts, words, bands) / documents,
             "top_document_share": peaks / counts,
         }
-    return Terms(corpus, model, pl.DataFrame(columns, nan_to_null=True), tally)
+    shape = (
+        f"Log-log model: alpha {model.alpha:.3f} (tail exponent {model.tail:.2f}), "
+        f"length exponent {model.length_exponent:.3f}."
+    )
+    return Terms(
+        corpus, model, [*corpus.notes, shape], pl.DataFrame(columns, nan_to_null=True), tally
+    )
 
 
 def _expected_counts(model: LogLogModel, bands: Bands) -> Floats:

@@ -10,29 +10,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from termwise.base.arrays import Floats, Ints, Sparse
-from termwise.base.errors import TermwiseError, check_choice, check_share
+from termwise.base.errors import TermwiseError, check_choice
 from termwise.corpus.matrices import check_counts
 from termwise.loglog.bands import QUICK_SHAPE_CELLS, Bands, fit_banded
 from termwise.loglog.fit import tally_matrix
-from termwise.loglog.group_models import fit_classes
+from termwise.loglog.group_models import fit_groups
 
 
 class _OnCounts(BaseEstimator):  # type: ignore[misc]
     """An estimator whose input is a documents × words matrix. A length is a row's sum."""
 
-    length_exponent: float | None
-
     def _counts(self, X: Any) -> tuple[Sparse, Ints]:
         check_non_negative(X, type(self).__name__)
         return check_counts(X)
-
-    def _training_counts(self, X: Any) -> tuple[Sparse, Ints]:
-        if self.length_exponent is not None:
-            check_share("length_exponent", self.length_exponent)
-        counts, lengths = self._counts(X)
-        if not counts.nnz:
-            raise TermwiseError("There is nothing to fit: every count is 0.")
-        return counts, lengths
 
     def _new_counts(self, X: Any) -> tuple[Sparse, Ints]:
         check_is_fitted(self)
@@ -77,14 +67,12 @@ class LogLogClassifier(ClassifierMixin, _OnCounts):  # type: ignore[misc]
                 raise TermwiseError(f"{name} must be a number from {least} to 1e6; got {value!r}.")
         X, y = validate_data(self, X, y, accept_sparse="csr")
         check_classification_targets(y)
-        counts, lengths = self._training_counts(X)
+        counts, lengths = self._counts(X)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.class_count_ = np.bincount(labels)
         shares = self.class_count_ if self.fit_prior else np.ones(len(self.classes_))
         self.class_log_prior_ = np.log(shares / shares.sum())
-        self.models_ = fit_classes(
-            counts, lengths, labels, float(self.spread), self.length_exponent
-        )
+        self.models_ = fit_groups(counts, lengths, labels, float(self.spread), self.length_exponent)
         self.repetition_ = np.quantile(_repetition(counts, lengths)[lengths > 0], [0.5, 0.99])
         self.alpha_, self.length_exponent_ = self.models_.alpha, self.models_.length_exponent
         return self
@@ -173,7 +161,7 @@ class LogLogTransformer(OneToOneFeatureMixin, TransformerMixin, _OnCounts):  # t
     def _fit(self, X: Any) -> tuple[Sparse, Ints]:
         if self.norm is not None:
             check_choice("norm", self.norm, ("l1", "l2"))
-        counts, lengths = self._training_counts(validate_data(self, X, accept_sparse="csr"))
+        counts, lengths = self._counts(validate_data(self, X, accept_sparse="csr"))
         bands = Bands.of(lengths)
         tally = tally_matrix(counts, bands.of_document)
         self.model_ = fit_banded(tally, bands, self.length_exponent, shape_cells=QUICK_SHAPE_CELLS)

@@ -1,26 +1,26 @@
 """BERTopic. Its c-TF-IDF weights are no probabilities, so each topic's words are counted anew."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from termwise.base.arrays import Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, unfitted
+from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.word_lists import as_terms
-from termwise.labels.documents import aligned_counts, as_corpus, rows_for
+from termwise.labels.documents import as_corpus
 from termwise.labels.model import TopicModel
+from termwise.text.words import WordRules
 
 _OUTLIERS = -1
-# Not all, since BERTopic removes punctuation inside words before its vectoriser sees them.
-_LEAST_AGREEMENT = 0.75
+_LEAST_AGREEMENT = 0.75  # a corpus of ready-made counts may have been cut a little differently
 
 
-def recount_bertopic(model: Any, documents: Any) -> tuple[TopicModel, Corpus, Sparse]:
-    """The model as counts, its corpus, and a documents × topics matrix of who belongs where."""
-    from scipy import sparse
-
+def adapt(model: Any, documents: Any) -> tuple[TopicModel, Corpus]:
+    """The model as counts, and its corpus."""
     if model.topics_ is None:
         raise unfitted(model)
     if documents is None:
@@ -28,19 +28,18 @@ def recount_bertopic(model: Any, documents: Any) -> tuple[TopicModel, Corpus, Sp
             "BERTopic keeps c-TF-IDF weights, not word probabilities, so its words must be counted "
             "anew. Pass the documents that it was fitted to: termwise.label(model, corpus=docs)."
         )
-    vectoriser = model.vectorizer_model
-    terms = as_terms(vectoriser)
-    corpus = as_corpus(documents, terms, vectoriser.build_analyzer())
-    topics = rows_for(corpus, np.asarray(model.topics_))
-    if topics is None:
-        raise TermwiseError(
-            f"This BERTopic was fitted to {counted(len(model.topics_), 'document')}, but the "
-            f"corpus has {len(corpus) + corpus.dropped.height:,}. Give the same ones, in order."
-        )
-    numbers = np.setdiff1d(model.topics_, [_OUTLIERS])
+    terms, cut = as_terms(model.vectorizer_model), model.vectorizer_model.build_analyzer()
+
+    def analyser(text: str) -> list[str]:
+        """BERTopic removes punctuation first, so that "covid-19" is its word "covid19"."""
+        return list(cut(model._preprocess_text([text])[0]))
+
+    corpus = as_corpus(documents, terms, analyser)
+    rows = corpus.match_rows(model.topics_, len(model.topics_), "BERTopic's topics_")
+    topics, numbers = np.asarray(model.topics_)[rows], np.setdiff1d(model.topics_, [_OUTLIERS])
     members = sparse.csr_matrix(topics == numbers[:, None], dtype=np.int64)
-    counts = members @ aligned_counts(corpus, terms)
-    listed = sorted(set(model.topics_))
+    rules = WordRules(own_tokens=True, tokenizer=analyser)
+    counts, listed = members @ corpus.counts_for(rules, terms.to_list()), sorted(set(model.topics_))
     weighted = model.c_tf_idf_[int(_OUTLIERS in listed) :]
     if (
         weighted.shape == counts.shape
@@ -50,16 +49,9 @@ def recount_bertopic(model: Any, documents: Any) -> tuple[TopicModel, Corpus, Sp
             "These documents do not give BERTopic's topics their words. Give the ones that it was "
             "fitted to, in the same order; after changing topics_, call update_topics."
         )
-    names = dict(zip(listed, model.custom_labels_ or [], strict=False))
-    outliers = counted(int(np.count_nonzero(topics == _OUTLIERS)), "document")
-    source = TopicModel(
-        counts,
-        terms,
-        counts.sum(axis=0),
-        numbers.tolist(),
-        [names.get(number) for number in numbers],
-        notes=(f"Outliers are no topic, and are left out: {outliers}.",)
-        if _OUTLIERS in listed
-        else (),
-    )
-    return source, corpus, members.T
+    if outliers := int(np.count_nonzero(topics == _OUTLIERS)):
+        note(f"Outliers are no topic, and are left out: {counted(outliers, 'document')}.")
+    custom = dict(zip(listed, model.custom_labels_ or [], strict=False))
+    names = [custom.get(number) for number in numbers]
+    source = TopicModel(counts, terms, counts.sum(axis=0), numbers.tolist(), names)
+    return replace(source, members=members.T, rules=rules, keys=terms.to_list()), corpus

@@ -12,10 +12,10 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
 from termwise.io.streams import read_text, unpacked
 from termwise.io.tables import read_table
-from termwise.labels.importers.frames import WORD_HEADINGS, from_table_file
 from termwise.labels.importers.mallet import WHICH_FILES, read_mallet
 from termwise.labels.importers.sheets import as_floats
 from termwise.labels.importers.stm import read_rds
+from termwise.labels.importers.tables import WORD_HEADINGS, from_table_file
 from termwise.labels.model import TopicModel
 
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")

@@ -9,6 +9,7 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.errors import TermwiseError
+from termwise.base.notes import note
 from termwise.labels.model import TopicModel
 
 DEFAULT_BETA = 0.01
@@ -85,15 +86,8 @@ def _read_counts(path: Path) -> TopicModel:
     cells = cells.drop_nulls()
     topics, counts = cells["cells"].str.split_exact(":", 1).struct.unnest().cast(pl.Int32)
     counted = _tally(topics.to_numpy(), cells["column"].to_numpy(), (0, len(words)), counts)
-    return TopicModel(
-        counted + DEFAULT_BETA,
-        words,
-        counted.sum(axis=0),
-        sizes=counted.sum(axis=1),
-        notes=(
-            f"The counts file gives no smoothing, so MALLET's default, {DEFAULT_BETA}, is used.",
-        ),
-    )
+    note(f"The counts file gives no smoothing, so MALLET's default, {DEFAULT_BETA}, is used.")
+    return TopicModel(counted + DEFAULT_BETA, words, counted.sum(axis=0), sizes=counted.sum(axis=1))
 
 
 def _read_state(path: Path) -> TopicModel:

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from termwise.base.errors import TermwiseError, unfitted
-from termwise.labels.model import TopicModel
+from termwise.labels.model import TopicModel, class_names
 
 
-def from_sklearn(model: Any) -> TopicModel:
-    kinds = {kind.__name__ for kind in type(model).__mro__}
+def adapt(model: Any) -> TopicModel:
+    kinds = class_names(model)
     if "Pipeline" in kinds:
         return _from_pipeline(model)
     if "BaseSearchCV" in kinds:
         if not hasattr(model, "best_estimator_"):
             raise unfitted(model)
-        return from_sklearn(model.best_estimator_)
+        return adapt(model.best_estimator_)
     if "ComplementNB" in kinds:
         raise TermwiseError(
             "ComplementNB's weights describe the other classes, and are no distribution. "
@@ -59,20 +59,14 @@ def _if_counts(totals: Any) -> Any:
 def _from_pipeline(pipeline: Any) -> TopicModel:
     steps = [step for _, step in pipeline.steps]
     # Topics often feed a classifier, so the model need not be the last step.
-    models = (
-        place
-        for place, step in enumerate(steps)
-        if any(kind.__name__ in _READERS for kind in type(step).__mro__)
-    )
+    models = (place for place, step in enumerate(steps) if class_names(step) & _READERS.keys())
     place = next(models, len(steps) - 1)
-    source = from_sklearn(steps[place])
+    source = adapt(steps[place])
     if place == 0:
         return source
     try:
         vocabulary = pipeline[:place].get_feature_names_out()
-    except (
-        AttributeError
-    ):  # a step such as HashingVectorizer keeps no words; the user may know them
+    except AttributeError:  # HashingVectorizer keeps no words, but the user may know them
         return source
     analyser = steps[0].build_analyzer() if getattr(steps[0], "input", None) == "content" else None
     return replace(source, vocabulary=_without_prefix(vocabulary), analyser=analyser)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from termwise.base.errors import TermwiseError, import_extra
+from termwise.base.notes import note
 from termwise.labels.model import TopicModel
 
 
@@ -43,12 +44,12 @@ def read_rds(path: Path) -> TopicModel:
 
 def _from_members(get: Any) -> TopicModel:
     levels = [np.exp(np.asarray(logbeta, np.float64)) for logbeta in get("beta", "logbeta")]
-    weights, notes = levels[0], []
+    weights = levels[0]
     if len(levels) > 1:
         members = np.asarray(get("settings", "covariates", "betaindex"), np.int64) - 1
         shares = np.bincount(members, minlength=len(levels)) / len(members)
         weights = np.tensordot(shares, levels, axes=1)
-        notes.append(
+        note(
             f"The words are averaged over the content covariate's {len(levels)} levels, by their "
             "numbers of documents, as stm's sageLabels does."
         )
@@ -58,5 +59,4 @@ def _from_members(get: Any) -> TopicModel:
         np.asarray(get("settings", "dim", "wcounts", "x")),
         numbers=range(1, len(weights) + 1),
         document_topic=np.asarray(get("theta")),
-        notes=tuple(notes),
     )

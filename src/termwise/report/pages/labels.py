@@ -10,7 +10,7 @@ from termwise.base.errors import TermwiseError, check_share, check_whole
 from termwise.base.executor import run_each
 from termwise.labels.evidence import BURST_SHARE
 from termwise.labels.ranking import used_words
-from termwise.labels.result import TABLE_DEPTH, Labels
+from termwise.labels.result import TABLE_DEPTH, Labels, ranking_of
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
@@ -60,7 +60,7 @@ def page(labels: Labels, excerpts: int = 3) -> Page:
     context = {
         "title": about.heading("Topics", corpus),
         "summary": summary if corpus is None else f"{summary} {corpus.summary()}",
-        "notes": [*labels.notes, *(() if corpus is None else corpus.notes)],
+        "notes": labels.notes,
         "settings": {"Weight on frequency": f"{labels.frequency_weight:g}"}
         | about.word_settings(corpus),
         "topics": [
@@ -87,7 +87,7 @@ def _leading_words(
     labels: Labels, topics: list[int], weights: list[float], depth: int
 ) -> tuple[pl.DataFrame, list[list[list[int]]]]:
     """The words that lead at any weight; and for each topic and weight, their places among its."""
-    ranking = labels.ranking
+    ranking = ranking_of(labels)
     rows, alphabet = {topic: row for row, topic in enumerate(labels.numbers)}, ranking.alphabet
 
     def lead(topic: int) -> tuple[pl.DataFrame, list[list[int]]]:

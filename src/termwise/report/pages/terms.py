@@ -9,8 +9,7 @@ import polars as pl
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.executor import run_each
 from termwise.profiles.compare import ModelComparison
-from termwise.profiles.histogram import histogram
-from termwise.profiles.terms import Terms
+from termwise.profiles.terms import Terms, in_vocabulary_order, word_histogram
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
@@ -65,7 +64,7 @@ def page(
         tables["surprises"] = _surprises(terms, excerpts)
     figures = {"fit": _fit(terms), "bursty": _bursty(terms)}
     data = {
-        "columns": terms.rows.columns,
+        "columns": in_vocabulary_order(terms).columns,
         "first": charted[0],
         "documents": len(corpus),
         "source": corpus.origin.id or "Row",
@@ -78,7 +77,7 @@ def page(
         "notes": list(dict.fromkeys([*terms.notes, *(comparison.notes if comparison else ())])),
         "settings": about.word_settings(corpus),
         "kept_rows": rows.height,
-        "all_rows": terms.rows.height,
+        "all_rows": in_vocabulary_order(terms).height,
         "charted": len(charted),
         "steady": _fewest_documents(terms),
         "surprises": bool(excerpts),
@@ -97,16 +96,20 @@ def _by(rows: pl.DataFrame, column: str) -> pl.DataFrame:
 
 def _numbered(terms: Terms) -> pl.DataFrame:
     """The table, with each word's number as its `id`."""
-    return _by(terms.rows.with_row_index("id"), "count")
+    return _by(in_vocabulary_order(terms).with_row_index("id"), "count")
 
 
 def _fewest_documents(terms: Terms) -> int:
-    enough = (terms.rows["documents"] >= _STEADY_DOCUMENTS).sum() >= _BURSTIEST
+    enough = (in_vocabulary_order(terms)["documents"] >= _STEADY_DOCUMENTS).sum() >= _BURSTIEST
     return _STEADY_DOCUMENTS if enough else 1
 
 
 def _burstiest(terms: Terms, n: int) -> pl.DataFrame:
-    rows = terms.rows.with_row_index("id").filter(pl.col("documents") >= _fewest_documents(terms))
+    rows = (
+        in_vocabulary_order(terms)
+        .with_row_index("id")
+        .filter(pl.col("documents") >= _fewest_documents(terms))
+    )
     return _by(rows, "burstiness").head(n)
 
 
@@ -124,7 +127,7 @@ def _departures(terms: Terms) -> pl.DataFrame:
 
 def _histogram_rows(terms: Terms, word: int) -> pl.DataFrame:
     """A range of counts is drawn at its middle, with its documents divided among its counts."""
-    found = histogram(terms.tally.cells(np.array([word])), terms.corpus.lengths, terms.model)
+    found = word_histogram(terms, word)
     rows = []
     for kind, name in (PLAIN, "loglog"), (CONTRARY, "binomial"), (DOUBTFUL, "observed"):
         for low, high, documents in found.select("count_from", "count_to", name).iter_rows():

@@ -1,0 +1,89 @@
+"""Labels as tables for people to read."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from termwise.base.display import Grid
+from termwise.labels.evidence import BURST_SHARE
+
+if TYPE_CHECKING:
+    from termwise.labels.result import Labels
+
+_TITLES = {
+    "prob": "Highest prob",
+    "frex": "FREX",
+    "lift": "Lift",
+    "score": "Score",
+    "robust_frex": "Robust FREX",
+}
+_EXCERPT = 240
+
+
+def label_grids(labels: "Labels", top: int = 7, documents: int = 0) -> list[Grid]:
+    """The labels and the topics' quality; and representative documents, if asked for."""
+    grids = [word_grid(labels, top), quality_grid(labels)]
+    return [*grids, document_grid(labels, documents)] if documents else grids
+
+
+def _headings(labels: "Labels") -> dict[int, str]:
+    names = labels.names
+    return {topic: f"{topic} {names.get(topic, '')}".rstrip() for topic in labels.topics}
+
+
+def word_grid(labels: "Labels", top: int) -> Grid:
+    # A dead topic's words are noise, and HDP can have over a hundred such topics.
+    living = labels.quality.filter(~pl.col("dead"))["topic"].to_list()
+    table, word = labels.top(top, topics=living or None), pl.col("term")
+    if labels.corpus is not None:
+        is_burst = pl.col("top_document_share") >= BURST_SHARE
+        word = pl.when(is_burst).then(word + "*").otherwise(word)
+    table = table.with_columns(shown=word)
+    lines = table.group_by("topic", "measure", maintain_order=True).agg("shown")
+    headings, rows = _headings(labels), []
+    for topic, measure, words in lines.iter_rows():
+        rows.append([headings.pop(topic, ""), _TITLES[measure], ", ".join(words)])
+    marked = (table["shown"] != table["term"]).any()
+    caption = "* One document holds half or more of this word's count." if marked else ""
+    return Grid(["Topic", "Measure", "Words"], rows, caption=caption)
+
+
+def quality_grid(labels: "Labels") -> Grid:
+    figures = {
+        "Share": ("share", ".1%"),
+        "Exclusivity": ("exclusivity", ".2f"),
+        "Coherence": ("semantic_coherence", ".1f"),
+        "NPMI": ("npmi", ".2f"),
+        "Effective documents": ("effective_documents", ",.0f"),
+    }
+    cells = {"Topic": list(_headings(labels).values())}
+    for title, (column, style) in figures.items():
+        cells[title] = ["" if x is None else format(x, style) for x in labels.quality[column]]
+    cells["Warning"] = [
+        "dead" if dead else f"near-duplicate of {nearest}" if duplicate else ""
+        for dead, duplicate, nearest in labels.quality["dead", "duplicate", "nearest"].rows()
+    ]
+    cells = {title: column for title, column in cells.items() if any(column)}
+    rows = list(zip(*cells.values(), strict=True))
+    return Grid(list(cells), rows, "Topic quality", numeric=list(figures))
+
+
+def document_grid(labels: "Labels", n: int) -> Grid:
+    table, headings = labels.documents(n), _headings(labels)
+    header = ["Topic", "Share", "Id" if "id" in table.columns else "Row"]
+    rows = [
+        [
+            headings.pop(one["topic"], ""),
+            f"{one['share']:.0%}",
+            str(one.get("id", one["row"])),
+            *([_excerpt(one["text"])] if "text" in one else []),
+        ]
+        for one in table.iter_rows(named=True)
+    ]
+    header += ["Text"] if "text" in table.columns else []
+    return Grid(header, rows, "Representative documents", numeric=["Share", "Row"])
+
+
+def _excerpt(text: str) -> str:
+    text = " ".join(text.split(maxsplit=_EXCERPT)[:_EXCERPT])
+    return text if len(text) <= _EXCERPT else text[:_EXCERPT].rstrip() + "..."
