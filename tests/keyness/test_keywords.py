@@ -143,7 +143,7 @@ def test_two_novels_are_ranked_but_not_tested_until_segmented():
     result = run(texts, labels)
     assert words(result.top(2), "Moby") == {"ahab", "whale"}
     assert result.table.select("log_ratio", "p_value", "q_value").count().row(0) == (0, 0, 0)
-    assert "--segment" in " ".join(result.notes)
+    assert "`segment=N`" in " ".join(result.notes)
     passages = tw.keywords(tw.Corpus.from_texts(texts, segment=200), groups=labels)
     assert (passages.top(2)["q_value"] < 0.001).all()
 
@@ -192,15 +192,15 @@ def test_top_lists_do_not_repeat_a_phrase_as_its_fragments():
     [
         ({"groups": ["a"] * 4}, "second group"),
         ({"groups": [None] * 4}, "No row has a label"),
-        ({"groups": ["a", "b"]}, "2 labels for 4 documents"),
+        ({"groups": ["a", "b"]}, "2 rows for 4 documents"),
         ({}, "either by="),
         ({"by": "sde"}, "side"),
         ({"by": "side", "method": "pmi"}, "loglog, counts"),
         ({"by": "side", "frequency_weight": 2}, "from 0 to 1"),
         ({"by": "side", "target": "c"}, "no group 'c'"),
-        ({"by": "side", "reference": "a"}, "needs --target"),
+        ({"by": "side", "reference": "a"}, "needs `target=`"),
         ({"by": "side", "target": "a", "reference": "a"}, "share documents"),
-        ({"by": "side", "cluster": "author"}, "--cluster"),
+        ({"by": "side", "cluster": "author"}, "cluster="),
     ],
 )
 def test_bad_input_is_named(options, message):
@@ -227,7 +227,7 @@ def test_any_small_corpus_gives_finite_numbers(seed, method):
         assert column.is_finite().all()
     assert not (result.table["log_ratio_high"] - result.table["log_ratio_low"]).is_nan().any()
     assert (result.top(50)["count"] > 0).all()
-    assert "avoids" in result.grids(underused=True)[0].text()
+    assert result.underused()["log_ratio"].fill_null(-1).lt(0).all()
 
 
 def test_newsgroups_read_sensibly(shared):

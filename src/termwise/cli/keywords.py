@@ -7,7 +7,6 @@ from typer import Option
 
 from termwise.base.display import Grid, as_text
 from termwise.base.errors import check_share
-from termwise.base.progress import say
 from termwise.cli.options import FrequencyWeight
 from termwise.cli.output import Output
 from termwise.cli.source import Source
@@ -34,8 +33,8 @@ def keywords(
         bool, Option("--keep-duplicates", help="Count every copy of a long text.")
     ] = False,
     examples: Annotated[
-        int, Option(min=0, metavar="N", help="Show each word in context, in N documents.")
-    ] = 0,
+        int | None, Option(min=0, metavar="N", help="Show each word in context, in N documents.")
+    ] = None,
     check: Annotated[
         bool, Option("--check", help="Shuffle the labels, and count keywords found in noise.")
     ] = False,
@@ -44,10 +43,10 @@ def keywords(
     import polars as pl
 
     import termwise as tw
-    from termwise.keyness.printing import example_grids
+    from termwise.keyness.printing import example_grids, keyword_grids
 
     check_share("--frequency-weight", frequency_weight)
-    output.check(())
+    output.check()
     corpus = source.read(columns=[by, cluster])
     output.check(corpus.origin.files)
     result = tw.keywords(
@@ -60,14 +59,13 @@ def keywords(
         cluster=cluster,
         keep_duplicates=keep_duplicates,
     )
-    for line in result.summary(), *result.notes:
-        say(line)
+    output.announce(result)
 
-    rows = result.top_rows(output.top, underused)
-    shown = result.spelled(rows)
+    rows = result._findings.top_rows(output.top, underused)
+    shown = result._findings.as_table(rows)
     more: list[Grid] = []
     if examples:
-        found = result.examples_of(rows, examples)
+        found = result._findings.examples_of(rows, examples)
         more += example_grids(found)
         texts = found.group_by("group", "term").agg(examples="text")
         if output.format == "csv":
@@ -79,5 +77,7 @@ def keywords(
         if output.format != "table":  # standard output holds one table, for a program to read
             print(as_text(noise), file=sys.stderr)
     settings = {"Grouped by": by, "Clustered by": cluster, "Rows kept": source.where}
-    output.write_report(result, underused=underused, settings=settings)
-    output.emit(lambda: result.grids(output.top, underused) + more, shown, lambda: result.table)
+    output.write_report(result, shown=examples, underused=underused, settings=settings)
+    output.emit(
+        lambda: keyword_grids(shown, result.groups, underused) + more, shown, lambda: result.table
+    )

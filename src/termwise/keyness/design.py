@@ -12,9 +12,9 @@ from termwise.base.arrays import Bools, Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.names import listed, matching
+from termwise.base.notes import note
 from termwise.columns.groups import Groups, as_labels, check_group_count, column_labels
 from termwise.corpus.corpus import LONG_TEXT, Corpus
-from termwise.io.frames import check_same_order
 
 PATH_SEPARATOR = " / "
 _DEEPEST = 10  # levels of a hierarchy
@@ -32,7 +32,6 @@ class Grouping:
     shown: list[int]  # the groups that the result lists
     clusters: Ints | None
     dropped: pl.DataFrame
-    notes: tuple[str, ...]
 
     def codes(self, family: range) -> Ints:
         """Each document's place in `family`, or -1."""
@@ -64,21 +63,19 @@ def plan(
     keep_duplicates: bool,
 ) -> Grouping:
     levels = _group_labels(corpus, by, groups)
-    notes = [note for labels in levels for note in labels.notes]
     left_out = {"no label": levels[0].codes < 0}
     clusters = None
     if cluster is not None:
-        labels = _labels(corpus, cluster, "--cluster")
-        clusters, notes = labels.codes, [*notes, *labels.notes]
+        clusters = _labels(corpus, cluster, "`cluster=`").codes
         left_out["no cluster"] = (clusters < 0) & ~left_out["no label"]
     kept = ~np.logical_or.reduce(list(left_out.values()))
     if not keep_duplicates:
         left_out["duplicate text"] = copies = _copies(corpus, levels, clusters, kept)
         kept &= ~copies
         if copies.any():
-            notes.append(
+            note(
                 f"Identical texts of {LONG_TEXT} words or more count once in a group, which sets "
-                f"aside {counted(copies.sum(), 'duplicate')}; --keep-duplicates keeps them."
+                f"aside {counted(copies.sum(), 'duplicate')}; `keep_duplicates=True` keeps them."
             )
     reasons = [
         pl.DataFrame({"row": np.unique(corpus.rows[mask])}).with_columns(reason=pl.lit(reason))
@@ -91,11 +88,9 @@ def plan(
         held = f"Every document is in the group {names[0]!r}" if names else "No row has a label"
         raise TermwiseError(f"{held}. Keywords compare groups, so a second group is needed.")
     if partial := int(np.sum(kept & (membership[-1] < 0))):
-        notes.append(
-            f"For want of a lower label, only upper levels count {counted(partial, 'document')}."
-        )
+        note(f"For want of a lower label, only upper levels count {counted(partial, 'document')}.")
     if alone := [names[family.start] for family in families if len(family) == 1]:
-        notes.append(f"Not listed, for want of a sibling to compare with: {listed(alone, 5)}.")
+        note(f"Not listed, for want of a sibling to compare with: {listed(alone, 5)}.")
     design = Grouping(
         names,
         parents,
@@ -105,7 +100,6 @@ def plan(
         [group for family in compared for group in family],
         clusters,
         dropped.sort("row", "reason"),
-        tuple(notes),
     )
     return _narrowed(design, target, reference)
 
@@ -114,7 +108,7 @@ def _group_labels(corpus: Corpus, by: str | Sequence[str] | None, groups: Any) -
     if (by is None) == (groups is None):
         raise TermwiseError("Give either by= (a column's name) or groups= (a label a document).")
     if by is None:
-        given = {"groups": _labels(corpus, groups, "groups")}
+        given = {"groups": _labels(corpus, groups, "`groups=`")}
     else:
         if isinstance(by, str):
             by = [by] if matching(by, corpus.metadata.columns) else by.split(",")
@@ -122,7 +116,7 @@ def _group_labels(corpus: Corpus, by: str | Sequence[str] | None, groups: Any) -
             raise TermwiseError(
                 f"by= names 1 to {_DEEPEST} columns. For a label a document, use groups=."
             )
-        given = {name: column_labels(corpus.metadata, name, "--by") for name in by}
+        given = {name: column_labels(corpus.metadata, name, "`by=`") for name in by}
     for name, labels in given.items():
         check_group_count(labels, name)
     return list(given.values())
@@ -132,17 +126,8 @@ def _labels(corpus: Corpus, source: Any, option: str) -> Groups:
     """A column by name, or labels for each row of the input or for each document kept."""
     if isinstance(source, str):
         return column_labels(corpus.metadata, source, option)
-    check_same_order(corpus.origin.index, source, option)
     labels = as_labels(source)
-    rows = int(np.append(corpus.rows, corpus.dropped["row"].to_numpy()).max())
-    if len(labels.codes) == rows:
-        return replace(labels, codes=labels.codes[corpus.rows - 1])
-    if len(labels.codes) != len(corpus):
-        raise TermwiseError(
-            f"{option} has {counted(len(labels.codes), 'label')} for {counted(rows, 'document')}. "
-            "Give one label for each."
-        )
-    return labels
+    return replace(labels, codes=labels.codes[corpus.match_rows(source, len(labels.codes), option)])
 
 
 def _copies(corpus: Corpus, levels: list[Groups], clusters: Ints | None, kept: Bools) -> Bools:
@@ -188,17 +173,17 @@ def _number_groups(
 def _narrowed(design: Grouping, target: Any, reference: Any) -> Grouping:
     if target is None:
         if reference is not None:
-            raise TermwiseError("--reference needs --target, the group to compare with it.")
+            raise TermwiseError("`reference=` needs `target=`, the group to compare with it.")
         return design
     chosen = design.find(target)
     if reference is None:
         if not (families := [family for family in design.families if chosen in family]):
-            raise TermwiseError(f"{design.names[chosen]!r} has no sibling. Name a --reference.")
+            raise TermwiseError(f"{design.names[chosen]!r} has no sibling. Name a `reference=`.")
         return replace(design, families=families, shown=[chosen])
     pair = [chosen, design.find(reference)]
     own, other = (design.membership[design.levels[group]] == group for group in pair)
     if (own & other).any():
-        raise TermwiseError("--target and --reference share documents. Name two separate groups.")
+        raise TermwiseError("`target=` and `reference=` share documents. Name two separate groups.")
     return replace(
         design,
         names=[design.names[group] for group in pair],

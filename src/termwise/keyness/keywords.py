@@ -7,13 +7,20 @@ import numpy as np
 import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
+from termwise.base.display import counted
 from termwise.base.errors import check_choice, check_share
+from termwise.base.names import listed
+from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.keyness.comparison import compare, with_q_values
-from termwise.keyness.design import plan
+from termwise.keyness.design import Grouping, plan
+from termwise.keyness.evidence import FEWEST_UNITS
+from termwise.keyness.findings import Findings
 from termwise.keyness.ranking import METHODS, Ranked, Scoring, rank_words
 from termwise.keyness.result import Keywords
+
+_LITTLE_POWER = 10  # units
 
 
 def keywords(
@@ -41,7 +48,30 @@ def keywords(
     check_corpus(corpus)
     check_choice("method", method, METHODS)
     check_share("frequency_weight", frequency_weight)
-    design = plan(corpus, by, groups, target, reference, cluster, keep_duplicates)
+    with collect_notes(corpus.notes) as notes:
+        design = plan(corpus, by, groups, target, reference, cluster, keep_duplicates)
+        ranked, overview = _compare_and_rank(corpus, design, method, frequency_weight)
+        _note_small_groups(overview, "document" if design.clusters is None else "cluster")
+    return Keywords(Findings(corpus, design, ranked, method, frequency_weight), overview, notes)
+
+
+def _note_small_groups(groups: pl.DataFrame, unit: str) -> None:
+    if untested := groups.filter(~pl.col("tested"))["group"].to_list():
+        advice = " If they are long, `segment=N` cuts them into passages of N words."
+        note(
+            f"Too few {unit}s to test {listed(untested, 5)}: a test needs {FEWEST_UNITS} on "
+            f"each side, so these are ranked only.{advice if unit == 'document' else ''}"
+        )
+    if small := groups.filter("tested", pl.col("units") <= _LITTLE_POWER).height:
+        note(
+            f"With {_LITTLE_POWER} {unit}s or fewer, as in {counted(small, 'group')} here, "
+            "hardly any word can be told from chance."
+        )
+
+
+def _compare_and_rank(
+    corpus: Corpus, design: Grouping, method: str, frequency_weight: float
+) -> tuple[list[Ranked], pl.DataFrame]:
     comparisons = []
     with progress("Comparing groups") as show:
         for family in design.families:
@@ -50,7 +80,7 @@ def keywords(
 
     alphabetical = corpus.terms.rank("ordinal").to_numpy()
     ranked: list[Ranked] = []
-    overview, listed = [], set(design.shown)
+    overview = []
     for family, comparison, rows in zip(
         design.families, comparisons, with_q_values(comparisons), strict=True
     ):
@@ -65,7 +95,7 @@ def keywords(
             method,
             frequency_weight,
         )
-        shown = [place for place, group in enumerate(family) if group in listed]
+        shown = [place for place, group in enumerate(family) if group in design.shown]
         ranked += rank_words(pairs, scoring, shown, alphabetical)
         sure = rows.select("group", "log_ratio").filter(rows["q_value"] <= FALSE_DISCOVERY_RATE)
         overused = np.bincount(sure["group"], sure["log_ratio"] > 0, len(family)).astype(int)
@@ -82,4 +112,4 @@ def keywords(
             "underused": underused,
         }
         overview.append(pl.DataFrame(columns)[shown, :])
-    return Keywords(corpus, design, ranked, pl.concat(overview), method, frequency_weight)
+    return ranked, pl.concat(overview)

@@ -39,16 +39,18 @@ def select(
     result: Keywords, groups: list[int], weights: list[float], underused: bool = False
 ) -> PageRows:
     """Keep the words that lead at any weight; then those that hold; then the best of the rest."""
-    everything = result.rows.with_columns(KIND)
+    everything = result._findings.rows.with_columns(KIND)
     bounds = everything["group"].to_numpy().searchsorted(np.add.outer(groups, [0, 1]))
     totals = np.diff(bounds).ravel().tolist()
     quota = _fair_share(totals, ROW_BUDGET)
     depth = int(np.clip(ROW_BUDGET // len(groups) // 12, LEADING_WORDS, _DEEPEST))
-    alphabet = result.corpus.terms.rank("ordinal").to_numpy()
-    avoided = result.top_rows(depth, underused=True).select("group", "word", avoided="rank")
+    alphabet = result._findings.corpus.terms.rank("ordinal").to_numpy()
+    avoided = result._findings.top_rows(depth, underused=True).select(
+        "group", "word", avoided="rank"
+    )
     everything = everything.join(avoided, ["group", "word"], "left", maintain_order="left")
     # With phrases, the overview passes over fragments, and so reaches deeper than its length.
-    headline = result.top_rows(LEADING_WORDS, underused).select(
+    headline = result._findings.top_rows(LEADING_WORDS, underused).select(
         "group", "word", headline=pl.int_range(1, pl.len() + 1).over("group")
     )
     everything = everything.join(headline, ["group", "word"], "left", maintain_order="left")
@@ -101,15 +103,19 @@ def _places(chosen: Ints, size: int) -> Ints:
 def rates(result: Keywords, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     """The `count` of each of these words in each sibling `group`, highest rate first; and the
     most groups that are given for one word."""
-    families = np.zeros(len(result.design.names), np.int64)
-    for family in result.design.families:
+    families = np.zeros(len(result._findings.design.names), np.int64)
+    for family in result._findings.design.families:
         families[family.start : family.stop] = family.start
 
     def keyed(table: pl.DataFrame) -> pl.DataFrame:
         family: Floats = families[table["group"].to_numpy()]
-        return table.with_columns(key=family * len(result.corpus.terms) + table["word"].to_numpy())
+        return table.with_columns(
+            key=family * len(result._findings.corpus.terms) + table["word"].to_numpy()
+        )
 
-    cells = keyed(result.rows.select("word", "group", "count", "rate").filter(pl.col("count") > 0))
+    cells = keyed(
+        result._findings.rows.select("word", "group", "count", "rate").filter(pl.col("count") > 0)
+    )
     cells = cells.join(keyed(rows.select("word", "group")), "key", "semi")
     cells = cells.sort("key", "rate", "group", descending=[False, True, False])
     sizes = cells["key"].rle().struct.field("len").to_list()
@@ -120,13 +126,13 @@ def rates(result: Keywords, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
 
 def excerpts(result: Keywords, rows: pl.DataFrame, each: int) -> pl.DataFrame:
     """`parts` of texts, every second one being the word, for the `row`s likeliest to be read."""
-    corpus = result.corpus
+    corpus = result._findings.corpus
     rows = rows.with_row_index("row").filter(pl.col("count") > 0)
     # Every word of the overview gets its excerpts, though with many groups it gets fewer.
     leading = rows.filter(pl.col("turn") <= LEADING_WORDS).height
     each = min(each, max(2, EXCERPT_BUDGET // max(leading, 1)))
     wanted = rows.sort("turn", "group", "row").head(max(leading, EXCERPT_BUDGET // each))
-    chosen = choose_documents(corpus, result.design, wanted, each)
+    chosen = choose_documents(corpus, result._findings.design, wanted, each)
     documents = chosen["document"].to_numpy()
     parts = []
     for excerpt in corpus.excerpts(documents, chosen["word"].to_numpy()):

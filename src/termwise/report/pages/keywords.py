@@ -9,8 +9,9 @@ from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.errors import TermwiseError, check_share, check_whole
 from termwise.keyness.curves import GROUP_PRIOR, GROUP_WEIGHT
 from termwise.keyness.evidence import FEWEST_UNITS
+from termwise.keyness.findings import COLUMNS
 from termwise.keyness.ratio_test import SIZE_ALLOWANCE
-from termwise.keyness.result import COLUMNS, Keywords
+from termwise.keyness.result import Keywords
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
@@ -34,14 +35,18 @@ _SCORES = {
 
 
 def inputs(result: Keywords) -> tuple[Path, ...]:
-    return result.corpus.origin.files
+    return result._findings.corpus.origin.files
 
 
 def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
     check_whole("excerpts", excerpts, 0)
-    corpus, design = result.corpus, result.design
-    weights = slider.stops(result.frequency_weight) if result.method in _FREX_METHODS else []
+    corpus, design = result._findings.corpus, result._findings.design
+    weights = (
+        slider.stops(result._findings.frequency_weight)
+        if result._findings.method in _FREX_METHODS
+        else []
+    )
     chosen = keyword_rows.select(result, design.shown, weights, underused)
     rows = chosen.rows
     rates, most_rates = keyword_rows.rates(result, rows)
@@ -53,7 +58,7 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
             word=words.search_sorted(table["word"]),
         )
 
-    figures = result.spelled(rows).drop("group", "term")
+    figures = result._findings.as_table(rows).drop("group", "term")
     more = rows.select("group", "word", "kind", "avoided", "headline", "frequency", "exclusivity")
     tables = {
         "groups": result.groups.with_columns(total=pl.Series(chosen.totals)),
@@ -68,8 +73,8 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         tables["excerpts"] = keyword_rows.excerpts(result, rows, excerpts)
     data = {
         "columns": COLUMNS,
-        "score": _SCORES[result.method],
-        "weight": float(result.frequency_weight),
+        "score": _SCORES[result._findings.method],
+        "weight": float(result._findings.frequency_weight),
         "weights": weights,
         "leaders": [lists.tolist() for lists in chosen.leaders],
         "depth": chosen.depth,
@@ -87,10 +92,10 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         "title": about.heading("Words that define each group", corpus),
         "summary": result.summary(),
         "notes": result.notes,
-        "cautions": [one for one in result.notes if one not in (*corpus.notes, *design.notes)],
+        "cautions": [one for one in result.notes if one not in corpus.notes],
         "settings": _settings(result) | about.word_settings(corpus),
         "groups": _overview(result, underused),
-        "method": result.method,
+        "method": result._findings.method,
         "nested": result.groups["parent"].is_not_null().any(),
         "kept_rows": rows.height,
         "all_rows": sum(chosen.totals),
@@ -105,28 +110,32 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
 
 
 def _overview(result: Keywords, underused: bool) -> list[dict[str, Any]]:
-    rows = result.top_rows(scatters.LEADING_WORDS, underused)
-    lists = result.spelled(rows).select("group", words=pl.struct("term", KIND))
+    rows = result._findings.top_rows(scatters.LEADING_WORDS, underused)
+    lists = result._findings.as_table(rows).select("group", words=pl.struct("term", KIND))
     lists = lists.with_columns(group=rows["group"]).group_by("group").agg("words")
     words = dict(lists.iter_rows())
     return [
         group | {"top": words.get(number, [])}
-        for number, group in zip(result.design.shown, result.groups.to_dicts(), strict=True)
+        for number, group in zip(
+            result._findings.design.shown, result.groups.to_dicts(), strict=True
+        )
     ]
 
 
 def _settings(result: Keywords) -> dict[str, str]:
-    settings = {"Method": result.method}
-    if result.method in _FREX_METHODS:
-        settings["Weight on frequency"] = f"{result.frequency_weight:g}"
-    settings["Unit of evidence"] = "document" if result.design.clusters is None else "cluster"
+    settings = {"Method": result._findings.method}
+    if result._findings.method in _FREX_METHODS:
+        settings["Weight on frequency"] = f"{result._findings.frequency_weight:g}"
+    settings["Unit of evidence"] = (
+        "document" if result._findings.design.clusters is None else "cluster"
+    )
     settings["False discovery rate"] = f"{FALSE_DISCOVERY_RATE:.0%}"
     return settings
 
 
 def _group(result: Keywords, group: Any) -> tuple[int, str]:
     """A listed group's number and name; the first unless one is named."""
-    design = result.design
+    design = result._findings.design
     number = design.shown[0] if group is None else design.find(group)
     if number not in design.shown:
         raise TermwiseError(f"This result does not list the group {design.names[number]!r}.")
@@ -136,14 +145,16 @@ def _group(result: Keywords, group: Any) -> tuple[int, str]:
 def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = None) -> Spec:
     number, name = _group(result, group)
     weights = []
-    if result.method in _FREX_METHODS:
-        weight = result.frequency_weight if frequency_weight is None else frequency_weight
+    if result._findings.method in _FREX_METHODS:
+        weight = result._findings.frequency_weight if frequency_weight is None else frequency_weight
         check_share("frequency_weight", weight)
-        weights = [float(weight), *slider.stops(result.frequency_weight)]
+        weights = [float(weight), *slider.stops(result._findings.frequency_weight)]
     elif frequency_weight is not None:
-        raise TermwiseError(f"frequency_weight does not apply to the method {result.method!r}.")
+        raise TermwiseError(
+            f"frequency_weight does not apply to the method {result._findings.method!r}."
+        )
     chosen = keyword_rows.select(result, [number], weights)
-    rows = chosen.rows.with_columns(label=result.corpus.terms.gather(chosen.rows["word"]))
+    rows = chosen.rows.with_columns(label=result._findings.corpus.terms.gather(chosen.rows["word"]))
     if weights:
         best = chosen.leaders[0][0]
         ranks = pl.repeat(None, rows.height, dtype=pl.Int64, eager=True)
@@ -151,7 +162,7 @@ def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = 
     is_plotted = (pl.int_range(pl.len()) < _PLOTTED_WORDS) | (pl.col("rank") <= chosen.depth)
     rows = rows.filter(is_plotted, pl.col("count") > 0)
     return filled(
-        scatters.frequency_exclusivity(len(result.corpus.terms), _KINDS),
+        scatters.frequency_exclusivity(len(result._findings.corpus.terms), _KINDS),
         rows.select("label", "rank", "kind", "frequency", "exclusivity"),
         f"Words that define {name}",
         weight=weights[0] if weights else None,
@@ -160,7 +171,7 @@ def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = 
 
 def _intervals(result: Keywords, group: Any = None, n: int = 15, underused: bool = False) -> Spec:
     number, name = _group(result, group)
-    rows = result.spelled(result.top_rows(n, underused).filter(group=number))
+    rows = result._findings.as_table(result._findings.top_rows(n, underused).filter(group=number))
     if rows.height and rows["log_ratio"].is_null().all():
         raise TermwiseError(f"{name!r} is too small to test, so its words have no intervals.")
     ends = {"value": "log_ratio", "low": "log_ratio_low", "high": "log_ratio_high"}
@@ -178,8 +189,8 @@ def _rates(result: Keywords, term: str | None = None, group: Any = None) -> Spec
     number, _ = _group(result, group)
     if term is None:
         raise TermwiseError("The chart 'rates' needs a word, as in term='tax'.")
-    word, design = result.corpus.find_term(term), result.design
-    own = result.rows.filter(word=word)
+    word, design = result._findings.corpus.find_term(term), result._findings.design
+    own = result._findings.rows.filter(word=word)
     family = next(family for family in design.families if number in family)
     known = dict(own.select("group", "rate").iter_rows())
     rates = [(design.names[one], known.get(one, 0.0), one) for one in family if one in design.shown]
@@ -194,7 +205,7 @@ def _rates(result: Keywords, term: str | None = None, group: Any = None) -> Spec
         }
         for name, rate, one in sorted(rates, key=lambda entry: -entry[1])
     ]
-    title = f"“{result.corpus.terms[word]}” in each group"
+    title = f"“{result._findings.corpus.terms[word]}” in each group"
     return filled(charts.bars(_RATE), pl.DataFrame(rows), title)
 
 
