@@ -100,10 +100,10 @@ def test_rows_without_words_are_listed_and_the_rest_keep_their_metadata():
 def test_the_stop_list_follows_the_language_of_the_text():
     english = tw.fit_topics(tw.Corpus.from_texts([f"{text} war hat" for text in ENGLISH] * 2), 2)
     assert {"war", "hat"} <= set(english.vocabulary) and "the" not in english.vocabulary
-    assert "Stop list: English," in english.summary()
+    assert "Stop list: English," in english.notes[0]
     german = tw.fit_topics(tw.Corpus.from_texts(GERMAN * 2), 2)
     assert german.vocabulary == ["bank", "garten", "geld", "haus", "hund", "katze", "kind", "konto"]
-    assert "Stop list: German," in german.summary()
+    assert "Stop list: German," in german.notes[0]
     both = tw.fit_topics(tw.Corpus.from_texts((GERMAN + ENGLISH) * 2), 2)
     assert not {"the", "der"} & set(both.vocabulary)
     kept = tw.fit_topics(tw.Corpus.from_texts(ENGLISH), 2, keep_stop_words=True)
@@ -118,7 +118,7 @@ def test_phrases_lose_their_stop_words_too():
 def test_rare_words_go_by_default_but_a_users_minimum_stands():
     texts = ENGLISH * 200 + ["yew cat", "yew dog", "ash cat"]
     assert "yew" not in (topics := tw.fit_topics(tw.Corpus.from_texts(texts), 2)).vocabulary
-    assert "at least 3 documents (1 rarer term left out)" in topics.summary()
+    assert "at least 3 documents (1 rarer term left out)" in topics.notes[-1]
     assert "ash" in tw.fit_topics(tw.Corpus.from_texts(texts, min_documents=1), 2).vocabulary
     assert "yew" in tw.fit_topics(tw.Corpus.from_texts(texts), 2, min_documents=2).vocabulary
 
@@ -186,7 +186,7 @@ def test_stopping_early_warns(planted):
         ({"k": 1}, "2 or more"),
         ({"k": 2.5}, "whole number"),
         ({"k": 900}, "800 documents"),
-        ({"k": 300}, "Lower k"),
+        ({"k": 300}, "Lower `k=`"),
         ({"k": 4, "tolerance": -1}, "tolerance"),
         ({"k": 4, "prevalence": np.ones((3, 2))}, "3 rows for 800 documents"),
         ({"k": 4, "prevalence": object()}, "must be a formula"),

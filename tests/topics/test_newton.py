@@ -6,9 +6,10 @@ import pytest
 from scipy import optimize, sparse
 from scipy.special import softmax
 
-from termwise.topics.kernels import simd as simd
-from termwise.topics.kernels.products import Rows
-from termwise.topics.posterior import EXACT, Parameters, Posterior
+from termwise.topics.kernels import simd
+from termwise.topics.kernels.laplace import laplace
+from termwise.topics.kernels.padded import Dense, Rows
+from termwise.topics.logistic_normal import EXACT
 
 
 def objective(eta, counts, topics, mean, precision):
@@ -25,55 +26,46 @@ def hessian(eta, *arguments):
     return np.array(slopes) / 2e-5
 
 
-def problem(k, lengths, variance=1.0):
+def solved(k, lengths, variance=1.0):
     random = np.random.default_rng(k)
     topics = random.dirichlet(np.full(400, 0.3), k)
     counts = random.multinomial(lengths, random.dirichlet(np.full(k, 0.5), len(lengths)) @ topics)
     loadings = random.standard_normal((k - 1, 2))
     covariance = variance * (np.eye(k - 1) + 0.2 * loadings @ loadings.T)
-    parameters = Parameters(simd.in_lanes(topics.T), random.normal(size=(1, k - 1)), covariance)
-    posterior = Posterior(Rows.of(sparse.csr_matrix(counts)), np.ones((len(lengths), 1)), k)
-    return counts, topics, parameters, posterior
+    mean, precision = random.normal(size=k - 1), np.linalg.inv(covariance)
+    modes, means = np.zeros((len(lengths), k - 1)), np.tile(mean, (len(lengths), 1))
+    rows = Rows.of(sparse.csr_matrix(counts))
+    found = laplace(rows, Dense.of(topics.T), precision, means, modes, EXACT)
+    return [(document, topics, mean, precision) for document in counts], modes, found
 
 
 @pytest.mark.parametrize("k", [2, 3, 8, 9, 13, 21])
 def test_modes_curvature_and_bound_are_those_of_the_model(k):
-    counts, topics, parameters, posterior = problem(k, [300, 1, 2, 0, 7, 40, 90, 2000, 0, 15, 60])
-    bound, moments, _ = posterior.update(parameters, EXACT)
-
-    precision = np.linalg.inv(parameters.covariance)
+    documents, modes, found = solved(k, [300, 1, 2, 0, 7, 40, 90, 2000, 0, 15, 60])
     true_bound, true_moments = 0, 0
-    for document, mode in zip(counts, posterior.modes, strict=True):
-        arguments = (document, topics, parameters.coefficients[0], precision)
+    for arguments, mode in zip(documents, modes, strict=True):
         best = optimize.minimize(objective, mode + 0.05, arguments, jac=True, tol=1e-9)
         np.testing.assert_allclose(mode, best.x, atol=1e-4)
         spread = np.linalg.inv(hessian(best.x, *arguments))
-        true_bound += np.linalg.slogdet(spread @ precision)[1] / 2 - best.fun
+        true_bound += np.linalg.slogdet(spread)[1] / 2 - best.fun
         true_moments += spread + np.outer(best.x, best.x)
-    assert bound == pytest.approx(true_bound, abs=1e-3)
-    np.testing.assert_allclose(moments, true_moments, atol=1e-3, rtol=1e-4)
+    assert found.bound == pytest.approx(true_bound, abs=1e-3)
+    np.testing.assert_allclose(found.moments, true_moments, atol=1e-3, rtol=1e-4)
 
 
 def test_a_hessian_that_is_not_positive_definite_is_repaired_and_counted():
-    counts, topics, parameters, posterior = problem(6, [500] * 5, variance=20)
-    arguments = [
-        (one, topics, parameters.coefficients[0], np.linalg.inv(parameters.covariance))
-        for one in counts
-    ]
+    arguments, modes, found = solved(6, [500] * 5, variance=20)
     indefinite = [np.linalg.eigvalsh(hessian(np.zeros(5), *one))[0] < 0 for one in arguments]
     assert any(indefinite)
-
-    bound, moments, _ = posterior.update(parameters, EXACT)
-    assert posterior.repaired[indefinite].all()
-    assert np.isfinite(bound) and np.isfinite(moments).all()
-    for mode, one in zip(posterior.modes, arguments, strict=True):
+    assert found.repaired[indefinite].all()
+    assert np.isfinite(found.bound) and np.isfinite(found.moments).all()
+    for mode, one in zip(modes, arguments, strict=True):
         assert np.abs(objective(mode, *one)[1]).max() < 1e-5
 
 
 def test_a_huge_document_reaches_its_mode():
-    counts, topics, parameters, posterior = problem(5, [10**9, 3])
-    posterior.update(parameters, EXACT)
-    np.testing.assert_allclose(posterior.shares[0, :5] @ topics, counts[0] / 10**9, atol=1e-4)
+    ((counts, topics, _, _), _), _, found = solved(5, [10**9, 3])
+    np.testing.assert_allclose(found.shares.values[0] @ topics, counts / 10**9, atol=1e-4)
 
 
 def test_vector_exp_and_log_are_accurate():

@@ -15,7 +15,8 @@ from termwise.base.notes import collect_notes
 from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus
 from termwise.labels.label import label
-from termwise.topics.em import check_settings, estimate
+from termwise.topics.data import TopicData
+from termwise.topics.estimate import Settings, check_k, estimate
 from termwise.topics.inputs import prepare_inputs, spread_over
 
 _BY_TOPIC = ("topic", "share", "semantic_coherence", "npmi", "exclusivity")
@@ -99,14 +100,15 @@ def choose_k(
     check_whole("seed", seed, 0)
     with collect_notes() as notes:
         sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
-    for size in sizes:
-        check_settings(sample.counts, size, tolerance, max_iterations)
     seen, unseen = hold_out(sample.counts, held_out, seed)
+    data, settings = TopicData.of(seen, sample.matrix), Settings(tolerance, max_iterations)
+    for size in sizes:
+        check_k(data, size)
 
     fits, by_topic, scores = [], [], []
     for size in sorted({int(size) for size in sizes}):
-        found = estimate(seen, sample.matrix, size, None, tolerance, max_iterations)
-        topics = found.parameters.topics[:, :size]
+        found = estimate(data, size, settings)
+        topics = found.model.topics.T
         scores.append(log_likelihoods(unseen, found.shares, topics))
         fits.append((size, found.bounds[-1], len(found.bounds) - 1, found.converged))
         theta = spread_over(corpus, sample.documents, found.shares)

@@ -7,10 +7,12 @@ import numpy as np
 
 from termwise.base.arrays import Floats
 from termwise.base.errors import TermwiseError
-from termwise.corpus.corpus import Corpus
+from termwise.base.notes import collect_notes
+from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
+from termwise.topics.data import TopicData
 from termwise.topics.effects.draws import local_moments, seeds_from
-from termwise.topics.em import check_settings, estimate
+from termwise.topics.estimate import Settings, check_k, estimate
 from termwise.topics.fitted import FittedModel
 from termwise.topics.inputs import TopicInputs, prepare_inputs, rows_at
 from termwise.topics.result import Topics
@@ -32,21 +34,23 @@ def fit_topics(
 
     `prevalence` is a formula over the corpus's metadata, such as "party + bs(year, df=10)"; or
     column names, a table or a design matrix. `initial_logbeta` (topics × words) replaces the
-    spectral start. Raw text loses its stop words and its rare words, as `summary()` reports;
+    spectral start. Raw text loses its stop words and its rare words, as `notes` reports;
     counts are used as given. A missing covariate is an error unless `drop_missing` is set.
     EM stops when the bound's relative change is below `tolerance`.
     """
-    sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
-    check_settings(sample.counts, k, tolerance, max_iterations)
-    k = int(k)
-    start = None if initial_logbeta is None else _given_start(initial_logbeta, k, sample)
-    found = estimate(sample.counts, sample.matrix, k, start, tolerance, max_iterations)
-    parameters, words = found.parameters, sample.words.tolist()
+    check_corpus(corpus)
+    with collect_notes(corpus.notes) as notes:
+        sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
+        data = TopicData.of(sample.counts, sample.matrix)
+        check_k(data, k)
+        start = None if initial_logbeta is None else _given_start(initial_logbeta, k, sample)
+        found = estimate(data, int(k), Settings(tolerance, max_iterations, start))
+    parameters, words = found.model, sample.words.tolist()
     seeds = seeds_from(corpus.hashes[sample.documents])
     model = FittedModel(
-        topic_word=np.ascontiguousarray(parameters.topics[:, :k].T),
+        topic_word=parameters.topics,
         vocabulary=[corpus.vocabulary[word] for word in words],
-        word_counts=np.asarray(sample.counts.sum(axis=0, dtype=np.int64)).ravel(),
+        word_counts=data.word_counts.astype(np.int64),
         theta=found.shares,
         gamma=parameters.coefficients,
         sigma=parameters.covariance,
@@ -61,6 +65,7 @@ def fit_topics(
         rules=corpus.rules,
         keys=[corpus.keys[word] for word in words],
         description=sample.summary,
+        notes=tuple(notes),
         corpus=corpus,
         positions=sample.documents,
         mean_covariance=found.mean_covariance,

@@ -41,18 +41,18 @@ def prepare_inputs(
     check_corpus(corpus)
     formula, table = read_prevalence(prevalence, corpus)
     counts = corpus.counts
-    kept_words, notes = choose_words(corpus, counts, min_documents, keep_stop_words)
+    kept_words = choose_words(corpus, counts, min_documents, keep_stop_words)
     counts = counts if kept_words.all() else counts[:, kept_words]
     if not counts.nnz:
         raise TermwiseError(
-            "No word is left once stop words and rare words are out. Lower --min-documents, "
-            "or give --keep-stop-words."
+            "No word is left once stop words and rare words are out. Lower `min_documents=`, "
+            "or give `keep_stop_words=True`."
         )
 
     kept = np.diff(counts.indptr) > 0
     dropped = [corpus.dropped, _listed(corpus.rows[~kept], "only stop words or rare words")]
     covariates = formula.covariates(table, corpus.rows)
-    fix = "Fill it in, or leave such rows out with --drop-missing (drop_missing=True)."
+    fix = "Fill it in, or leave such rows out with `drop_missing=True`."
     documents = np.flatnonzero(kept)
     missing = find_missing(
         rows_at(covariates, documents), corpus.rows[documents], None if drop_missing else fix
@@ -71,7 +71,7 @@ def prepare_inputs(
     left_out = pl.concat(dropped, how="vertical_relaxed").sort("row", maintain_order=True)
     height, width = counts.shape
     used = f"The model uses {counted(height, 'document')} and {counted(width, 'term')}."
-    summary = " ".join([corpus.summary(left_out), *corpus.notes, *notes, used])
+    summary = f"{corpus.summary(left_out)} {used}"
     words = np.flatnonzero(kept_words)
     return TopicInputs(
         corpus, documents, words, counts, covariates, design, matrix, left_out, summary

@@ -6,6 +6,7 @@ import polars as pl
 from termwise.base.arrays import Bools, Floats, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import check_whole
+from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
 from termwise.text.languages import NAMES, stop_list
 from termwise.text.words import WordRules
@@ -18,25 +19,25 @@ _LEAST_MATCHES = 10
 
 def choose_words(
     corpus: Corpus, counts: Sparse, min_documents: int | None, keep_stop_words: bool
-) -> tuple[Bools, list[str]]:
-    """Which terms to keep, and sentences that say so. Counts are used as they were given."""
-    kept, notes = np.ones(counts.shape[1], np.bool_), []
-    is_text = corpus.origin.batches is not None
+) -> Bools:
+    """Which terms to keep. Counts are used as they were given."""
+    kept = np.ones(counts.shape[1], np.bool_)
+    is_text = corpus.has_texts
     if is_text and corpus.rules.stop_words:
-        notes.append(f"Stop list: {NAMES[corpus.rules.language or ''].title()}.")
+        note(f"Stop list: {NAMES[corpus.rules.language or ''].title()}.")
     elif is_text and not keep_stop_words and not corpus.rules.language:
         languages = _languages(corpus.terms, np.asarray(counts.sum(axis=0)).ravel())
         for language in languages:
             kept &= ~_is_stop_word(corpus.terms, language)
         removed = counted(int((~kept).sum()), "term")
         names = " and ".join(NAMES[language].title() for language in languages)
-        notes.append(
+        note(
             f"Stop list: {names}, chosen from the text ({removed} left out)."
             if languages
-            else "Stop list: none suits the text; --language or --stop-words gives one."
+            else "Stop list: none suits the text; `language=` or `stop_words=` gives one."
         )
     if min_documents is None and not is_text:
-        return kept, ["The counts are used as given."]
+        return kept
 
     documents = np.bincount(counts.indices, minlength=len(kept))
     if min_documents is None:
@@ -47,8 +48,8 @@ def choose_words(
     check_whole("min_documents", min_documents, 0)
     rare = kept & (documents < min_documents)
     left_out = f" ({counted(int(rare.sum()), 'rarer term')} left out)" if rare.any() else ""
-    notes.append(f"Each term is in at least {counted(min_documents, 'document')}{left_out}.")
-    return kept & ~rare, notes
+    note(f"Each term is in at least {counted(min_documents, 'document')}{left_out}.")
+    return kept & ~rare
 
 
 def _languages(terms: pl.Series, totals: Floats) -> list[str]:

@@ -20,12 +20,14 @@ from termwise.columns.formulas.formula import Formula, find_missing
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.labels.label import label
 from termwise.labels.result import Labels
+from termwise.topics.blas import serial_blas
+from termwise.topics.data import TopicData
 from termwise.topics.effects.draws import global_moments
 from termwise.topics.effects.tables import Analysis, read_clusters
 from termwise.topics.fitted import FittedModel
+from termwise.topics.infer import infer_shares
 from termwise.topics.inputs import spread_over
-from termwise.topics.kernels.simd import in_lanes
-from termwise.topics.posterior import Parameters, infer_shares, serial_blas
+from termwise.topics.model import Model
 from termwise.topics.prevalence import given_table
 from termwise.topics.saving import as_saved, from_saved
 
@@ -235,8 +237,8 @@ def infer(model: FittedModel, counts: Sparse, table: pl.DataFrame | None, rows: 
         covariates = design.covariates(table, rows)
         find_missing(covariates, rows, fix)
         matrix = design.matrix(covariates, rows)
-    parameters = Parameters(in_lanes(model.topic_word.T), model.gamma, model.sigma)
-    return infer_shares(counts, matrix, parameters)
+    parameters = Model(model.topic_word, model.gamma, model.sigma)
+    return infer_shares(parameters, TopicData.of(counts, matrix))
 
 
 def _share_table(rows: Ints, metadata: pl.DataFrame, theta: Floats) -> pl.DataFrame:

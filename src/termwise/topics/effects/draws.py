@@ -10,9 +10,9 @@ import numpy as np
 
 from termwise.base.arrays import Floats, Ints, Keys, Sparse
 from termwise.base.executor import blocks, run_each
-from termwise.topics.kernels.products import Rows
-from termwise.topics.kernels.simd import padded
-from termwise.topics.posterior import Parameters, Posterior, serial_blas
+from termwise.topics.blas import serial_blas
+from termwise.topics.infer import posterior_roots
+from termwise.topics.model import Model
 
 SEEDS = 4099  # a prime: the size of the pool of normal vectors that all draws come from
 _PAIRS = 32
@@ -28,16 +28,14 @@ def global_moments(theta: Floats, mean_covariance: Floats, seeds: Ints) -> Float
 
 
 def local_moments(
-    counts: Sparse, design: Floats, parameters: Parameters, theta: Floats, seeds: Ints
+    counts: Sparse, design: Floats, model: Model, theta: Floats, seeds: Ints
 ) -> Floats:
     """With each document's own ν."""
     with serial_blas():
-        posterior = Posterior(Rows.of(counts), design, theta.shape[1])
-        posterior.modes[:] = np.log(theta[:, :-1] / theta[:, -1:])
-        precision, pool = parameters.precision(), _normals(posterior.k - 1)
+        roots, pool = posterior_roots(model), _normals(len(model.covariance))
 
         def shifts(rows: slice, picks: Ints) -> Floats:
-            return posterior.roots(rows, parameters, precision) @ pool[picks].transpose(0, 2, 1)
+            return roots(counts[rows], design[rows], theta[rows]) @ pool[picks].transpose(0, 2, 1)
 
         return _moments(theta, seeds, shifts)
 
@@ -62,7 +60,7 @@ def _moments(theta: Floats, seeds: Ints, shifts: Callable[[slice, Ints], Floats]
         drawn /= drawn.sum(axis=1, keepdims=True)
         found[:, rows] = drawn.mean(axis=2), drawn.var(axis=2)
 
-    run_each(draw, blocks(len(theta), padded(1 + 2000 // theta.shape[1])))
+    run_each(draw, blocks(len(theta), 8 + 2000 // theta.shape[1]))
     return found
 
 

@@ -18,9 +18,9 @@ from termwise.columns.formulas.variables import is_quantity
 from termwise.columns.groups import as_labels
 from termwise.corpus.rows import match_rows
 from termwise.io.frames import as_series, find_column
+from termwise.topics.blas import serial_blas
 from termwise.topics.effects.contrasts import Estimates, estimate_contrasts
 from termwise.topics.fitted import FittedModel
-from termwise.topics.posterior import serial_blas
 
 _POINTS = 50
 _MOST_SETTINGS = 10_000

@@ -5,7 +5,7 @@ N(μ, Σ), a document's η maximises
 
     f = Σ_w c_w log(θ·B_w) - ½ (η-μ)ᵀ Σ⁻¹ (η-μ).
 
-With G = Σ_w c_w B_w B_wᵀ / (θ·B_w)² and the surplus r = θ ∘ (Gθ - N), the
+With G = Σ_w c_w B_w B_wᵀ / (θ·B_w)² and the residual r = θ ∘ (Gθ - N), the
 gradient is r - Σ⁻¹(η-μ), and minus the Hessian is H = θθᵀ ∘ (G - N) - diag(r) + Σ⁻¹.
 
 Eight documents are solved at once. Sums over words take one document and eight topics a vector;
@@ -147,7 +147,7 @@ def _word_products(
 
 @helper
 def _set_curvature(
-    sums: Floats, theta: Floats, length: Vector, k: int, curvature: Floats, surplus: Floats
+    sums: Floats, theta: Floats, length: Vector, k: int, curvature: Floats, residual: Floats
 ) -> None:
     """Set θθᵀ ∘ (G - N), and r, which is its row sums."""
     for i in range(k):
@@ -155,32 +155,32 @@ def _set_curvature(
         for j in range(i + 1):
             entry = (across(sums, i, j) - length) * (share * load(theta, j))
             store(curvature, (i, j), entry)
-            store(surplus, j, load(surplus, j) + entry)
+            store(residual, j, load(residual, j) + entry)
             summed += entry
-        store(surplus, i, summed)
+        store(residual, i, summed)
 
 
 @helper
-def _repair(curvature: Floats, theta: Floats, surplus: Floats, k: int, wanted: Vector) -> None:
-    """Make H positive definite, in the simd where `wanted` is 1.
+def _repair(curvature: Floats, theta: Floats, residual: Floats, k: int, wanted: Vector) -> None:
+    """Make H positive definite, in the lanes where `wanted` is 1.
 
     H is a positive definite matrix minus Σ r_k (e_k - θ)(e_k - θ)ᵀ, so it is enough to add back
     the terms with r_k > 0.
     """
     whole = repeat(0.0)
     for i in range(k):
-        whole += larger(load(surplus, i), 0.0) * wanted
+        whole += larger(load(residual, i), 0.0) * wanted
     for i in range(k):
-        share, excess = load(theta, i), larger(load(surplus, i), 0.0) * wanted
+        share, excess = load(theta, i), larger(load(residual, i), 0.0) * wanted
         for j in range(i + 1):
             added = (share * whole - excess) * load(theta, j)
-            added -= share * wanted * larger(load(surplus, j), 0.0)
+            added -= share * wanted * larger(load(residual, j), 0.0)
             store(curvature, (i, j), load(curvature, (i, j)) + added)
         store(curvature, (i, i), load(curvature, (i, i)) + excess)
 
 
 @helper
-def _factorise(factor: Floats, surplus: Floats, precision: Floats) -> Vector:
+def _factorise(factor: Floats, residual: Floats, precision: Floats) -> Vector:
     """Turn θθᵀ ∘ (G - N) into L, where H = LLᵀ, with the diagonal as reciprocals.
 
     Returns minus the least pivot.
@@ -194,7 +194,7 @@ def _factorise(factor: Floats, surplus: Floats, precision: Floats) -> Vector:
             for k in range(4):
                 entry = load(factor, (i + k, j)) + precision[j, np.uint64(i + k)]
                 store(factor, (i + k, j), entry - dots[k])
-        pivot = load(factor, (j, j)) - load(surplus, j)
+        pivot = load(factor, (j, j)) - load(residual, j)
         worst = larger(0.0 - pivot, worst)
         scale = 1.0 / sqrt(larger(pivot, SMALLEST_PIVOT))
         store(factor, (j, j), scale)
@@ -205,13 +205,13 @@ def _factorise(factor: Floats, surplus: Floats, precision: Floats) -> Vector:
 
 @helper
 def _solve(
-    factor: Floats, surplus: Floats, pull: Floats, free: int, step: Floats, gains: Floats,
+    factor: Floats, residual: Floats, pull: Floats, free: int, step: Floats, gains: Floats,
     sizes: Floats,
 ) -> None:  # fmt: skip
     """Set Newton's step H⁻¹g, the gain in f that it promises, and its largest entry."""
     gain = longest = repeat(0.0)
     for i in range(free):
-        rest = load(surplus, i) - load(pull, i)
+        rest = load(residual, i) - load(pull, i)
         for j in range(i):
             rest -= load(factor, (i, j)) * load(step, j)
         rest *= load(factor, (i, i))
@@ -263,11 +263,11 @@ def find_modes(
 
     A document stops after a step that promised to gain less than `tolerance`; its ν is from just
     before that step. `precision` is Σ⁻¹ with three spare columns. `roots`, unless empty, receives
-    each document's R. From `moments` on, the arguments are a `Workspace`.
+    each document's R. `moments` gains ν + ηηᵀ; the arguments after it are room to work in.
     """
     free, k = len(precision), len(precision) + 1
     eta, mean, theta, pull = vectors[0], vectors[1], vectors[2], vectors[3]
-    surplus, step, origin, theta_of_sums = vectors[4], vectors[5], vectors[6], vectors[7]
+    residual, step, origin, theta_of_sums = vectors[4], vectors[5], vectors[6], vectors[7]
     used, moving, searching, length = numbers[0], numbers[1], numbers[2], numbers[3]
     value, found, gain, longest = numbers[4], numbers[5], numbers[6], numbers[7]
     reach, repair, worst = numbers[8], numbers[9], numbers[10]
@@ -276,7 +276,7 @@ def find_modes(
     for first in range(0, len(modes), WIDTH):
         size = min(WIDTH, len(modes) - first)
         for lane in range(WIDTH):
-            row = np.uint64(first + min(lane, size - 1))  # spare simd repeat the last document
+            row = np.uint64(first + min(lane, size - 1))  # spare lanes repeat the last document
             document[lane], start[lane], length[lane] = row, bounds[row], lengths[row]
             cells[lane] = bounds[document[lane] + 1] - start[lane]
             used[lane], moving[lane], reach[lane] = lane < size, 1.0, 1.0
@@ -332,17 +332,17 @@ def find_modes(
 
             # 3. Factorise, a second time if some H was not positive definite, and solve.
             for _ in range(2):
-                _set_curvature(sums, theta_of_sums, load(length, 0), k, factor, surplus)
+                _set_curvature(sums, theta_of_sums, load(length, 0), k, factor, residual)
                 if total(load(repair, 0)):
-                    _repair(factor, theta_of_sums, surplus, k, load(repair, 0))
-                store(worst, 0, _factorise(factor, surplus, precision))
+                    _repair(factor, theta_of_sums, residual, k, load(repair, 0))
+                store(worst, 0, _factorise(factor, residual, precision))
                 sound = True
                 for lane in range(WIDTH):
                     if worst[lane] > -SMALLEST_PIVOT and not repair[lane]:
                         repair[lane], repaired[document[lane]], sound = 1.0, True, False
                 if sound:
                     break
-            _solve(factor, surplus, pull, free, step, gain, longest)
+            _solve(factor, residual, pull, free, step, gain, longest)
             allowed = LONGEST_STEP / larger(load(longest, 0), LONGEST_STEP)
             store(reach, 0, load(moving, 0) * allowed)
 

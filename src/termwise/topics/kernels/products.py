@@ -1,117 +1,98 @@
-"""Sparse counts times dense matrices whose rows are whole vectors, on threads."""
-
-from dataclasses import dataclass
-from itertools import pairwise
+"""Products of sparse counts and dense matrices."""
 
 import numpy as np
 
-from termwise.base.arrays import Floats, Ints, Sparse
+from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
-from termwise.base.executor import run_each
-from termwise.topics.kernels.simd import WIDTH, load, repeat, store, total
-
-# A block is worth handing to a thread, and there are few enough to add up cheaply.
-_LEAST_WORK = 4_000_000
-_MOST_BLOCKS = 64
-FLOOR = 1e-30  # stands for zero, where a logarithm or a division would follow
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Compressed sparse rows. `counts` runs a vector past the end, so that loads stay inside."""
-
-    bounds: Ints
-    columns: Ints
-    counts: Floats
-    sums: Floats
-
-    @classmethod
-    def of(cls, matrix: Sparse) -> "Rows":
-        matrix = matrix.tocsr()
-        counts = np.zeros(matrix.nnz + WIDTH)
-        counts[: matrix.nnz] = matrix.data
-        bounds = matrix.indptr.astype(np.int64)
-        sums = np.where(np.diff(bounds) > 0, np.add.reduceat(counts, bounds[:-1]), 0.0)
-        return cls(bounds, matrix.indices.astype(np.int32, copy=False), counts, sums)
-
-    def __len__(self) -> int:
-        return len(self.sums)
-
-    def blocks(self, cell_work: float, row_work: float) -> list[slice]:
-        """Runs of rows with about equal work, which is counted in multiplications."""
-        work = self.bounds * cell_work + np.arange(len(self.bounds)) * row_work
-        count = int(np.clip(work[-1] // _LEAST_WORK, 1, _MOST_BLOCKS))
-        cuts = np.searchsorted(work, np.arange(count) * (work[-1] / count)) // WIDTH * WIDTH
-        return [slice(*pair) for pair in pairwise(sorted({*cuts.tolist(), len(self)}))]
-
-    def times(self, dense: Floats, out: Floats) -> Floats:
-        """`out = self @ dense`."""
-
-        def multiply(rows: slice) -> None:
-            _multiply(self.bounds[rows.start :], self.columns, self.counts, dense, out[rows])
-
-        run_each(multiply, self.blocks(dense.shape[1] / 4, dense.shape[1]))
-        return out
-
-    def share_out(self, own: Floats, other: Floats, smoothing: float, parts: list[slice]) -> Floats:
-        """Replace `own[i, k]` by row i's expected count in topic k; return each topic's total.
-
-        A count in row i and column j goes to topics in proportion to `own[i] * other[j]`.
-        A row that has any count gets `smoothing` more in every topic.
-        """
-
-        def share(rows: slice) -> Floats:
-            totals, ratios = np.zeros(own.shape[1]), np.empty(_BATCH)
-            _share_out(
-                self.bounds[rows.start :], self.columns, self.counts, own[rows], other,
-                smoothing, ratios, np.empty(own.shape[1]), totals,
-            )  # fmt: skip
-            return totals
-
-        return sum(run_each(share, parts), np.zeros(own.shape[1]))
-
+from termwise.topics.kernels.padded import Dense, Rows, aligned_zeros
+from termwise.topics.kernels.simd import WIDTH, larger, load, repeat, store, total
 
 _BATCH = 32  # rows of the dense matrix that are used together, while they are in the cache
+_SWEEPS = 10
+
+
+def times(rows: Rows, dense: Dense) -> Dense:
+    """`rows @ dense`."""
+    product = Dense.zeros(len(rows), dense.width)
+    _multiply(rows.bounds, rows.words, rows.counts, dense.array, product.array)
+    return product
+
+
+def transposed_times(rows: Rows, dense: Dense, words: int) -> Dense:
+    """`rows.T @ dense`."""
+    product = Dense.zeros(words, dense.width)
+    _scatter(rows.bounds, rows.words, rows.counts, dense.array, product.array)
+    return product
+
+
+def expected_counts(rows: Rows, shares: Dense, topics: Dense) -> Dense:
+    """Words × topics: each count goes to the topics in proportion to `shares * topics`."""
+    expected = Dense.zeros(*topics.values.shape)
+    _share_out(
+        rows.bounds, rows.words, rows.counts, shares.array, topics.array, aligned_zeros(_BATCH),
+        expected.array,
+    )  # fmt: skip
+    return expected
+
+
+def non_negative_solutions(gram: Floats, products: Floats) -> Floats:
+    """Non-negative least squares for each column of `products`, given the normal equations."""
+    weights = Dense.of(np.maximum(np.linalg.inv(gram) @ products, 0))
+    _descend(gram, Dense.of(products).array, weights.array)
+    return weights.values
 
 
 @kernel
-def _multiply(bounds: Ints, columns: Ints, counts: Floats, dense: Floats, out: Floats) -> None:
+def _multiply(bounds: Ints, words: Ints, counts: Floats, dense: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        for part in range(dense.shape[1] // WIDTH):
-            store(out, (row, part * WIDTH), repeat(0.0))
         for start in range(bounds[row], bounds[row + 1], _BATCH):
             stop = min(start + _BATCH, bounds[row + 1])
-            for part in range(dense.shape[1] // WIDTH):
-                summed = repeat(0.0)
+            for part in range(0, dense.shape[1], WIDTH):
+                summed = load(out, (row, part))
                 for cell in range(np.uint64(start), np.uint64(stop)):
-                    summed += load(dense, (columns[cell], part * WIDTH)) * counts[cell]
-                store(out, (row, part * WIDTH), load(out, (row, part * WIDTH)) + summed)
+                    summed += load(dense, (words[cell], part)) * counts[cell]
+                store(out, (row, part), summed)
+
+
+@kernel
+def _scatter(bounds: Ints, words: Ints, counts: Floats, dense: Floats, out: Floats) -> None:
+    for row in range(len(dense)):
+        for cell in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+            word, count = words[cell], counts[cell]
+            for part in range(dense.shape[1] // WIDTH):
+                place = (word, part * WIDTH)
+                store(out, place, load(out, place) + load(dense, (row, part * WIDTH)) * count)
 
 
 @kernel
 def _share_out(
-    bounds: Ints, columns: Ints, counts: Floats, own: Floats, other: Floats,
-    smoothing: float, ratios: Floats, sums: Floats, totals: Floats,
+    bounds: Ints, words: Ints, counts: Floats, shares: Floats, topics: Floats, ratios: Floats,
+    out: Floats,
 ) -> None:  # fmt: skip
-    parts = own.shape[1] // WIDTH
-    for row in range(len(own)):
-        for part in range(parts):
-            store(sums, part * WIDTH, repeat(0.0))
+    parts = topics.shape[1] // WIDTH
+    for row in range(len(shares)):
         for start in range(bounds[row], bounds[row + 1], _BATCH):
             cells = min(_BATCH, bounds[row + 1] - start)
             for cell in range(cells):
-                column, summed = columns[np.uint64(start + cell)], repeat(0.0)
+                word, summed = words[np.uint64(start + cell)], repeat(0.0)
                 for part in range(parts):
-                    summed += load(own, (row, part * WIDTH)) * load(other, (column, part * WIDTH))
+                    summed += load(shares, (row, part * WIDTH)) * load(topics, (word, part * WIDTH))
                 ratios[cell] = counts[np.uint64(start + cell)] / total(summed)
             for part in range(parts):
-                summed = repeat(0.0)
+                share = load(shares, (row, part * WIDTH))
                 for cell in range(cells):
-                    column = columns[np.uint64(start + cell)]
-                    summed += load(other, (column, part * WIDTH)) * ratios[cell]
-                store(sums, part * WIDTH, load(sums, part * WIDTH) + summed)
-        added = smoothing if bounds[row + 1] > bounds[row] else FLOOR
-        for part in range(parts):
-            expected = load(own, (row, part * WIDTH)) * load(sums, part * WIDTH) + added
-            store(own, (row, part * WIDTH), expected)
-            store(totals, part * WIDTH, load(totals, part * WIDTH) + expected)
+                    place = (words[np.uint64(start + cell)], part * WIDTH)
+                    store(out, place, load(out, place) + share * load(topics, place) * ratios[cell])
+
+
+@kernel
+def _descend(gram: Floats, products: Floats, weights: Floats) -> None:
+    """Coordinate descent, with a column in each lane."""
+    for column in range(0, weights.shape[1], WIDTH):
+        for _ in range(_SWEEPS):
+            for i in range(len(gram)):
+                slope = load(products, (i, column))
+                for j in range(len(gram)):
+                    slope -= load(weights, (j, column)) * gram[i, j]
+                moved = load(weights, (i, column)) + slope / gram[i, i]
+                store(weights, (i, column), larger(moved, 0.0))

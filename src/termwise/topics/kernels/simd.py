@@ -23,33 +23,15 @@ WIDTH = 8
 Vector: TypeAlias = Any
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
-_BITS = ir.VectorType(ir.IntType(64), WIDTH)
-
-
-def padded(size: int) -> int:
-    return -(-size // WIDTH) * WIDTH
-
-
-def aligned_zeros(*shape: int) -> Floats:
-    """Zeros that start on a cache line, so that no load straddles two."""
-    size = math.prod(shape)
-    room = np.zeros(size + WIDTH)
-    first = -room.ctypes.data // room.itemsize % WIDTH
-    return room[first : first + size].reshape(shape)
-
-
-def in_lanes(matrix: Floats) -> Floats:
-    """An aligned copy, with columns of zeros added to fill the last vector of each row."""
-    copy = aligned_zeros(len(matrix), padded(matrix.shape[1]))
-    copy[:, : matrix.shape[1]] = matrix
-    return copy
+_INDEX = ir.IntType(64)
+_BITS = ir.VectorType(_INDEX, WIDTH)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
     """What Numba calls the vector."""
 
 
-_LANES = _VectorType("termwise.Vector")
+_TYPE = _VectorType("termwise.Vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
@@ -58,12 +40,11 @@ def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    """The arguments as vectors; a plain number is repeated in every lane."""
+    """The arguments as vectors; a float is repeated in every lane."""
     vectors = []
-    for value, kind in zip(values, signature.args, strict=True):
-        if kind != _LANES:
-            number = context.cast(builder, value, kind, types.float64)
-            first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+    for value in values:
+        if value.type != _VECTOR:
+            first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
             value = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
         vectors.append(value)
     return vectors
@@ -71,26 +52,29 @@ def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[An
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     kind = ir.FunctionType(result, [value.type for value in values])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64")
+    function = builder.module.declare_intrinsic(f"llvm.{name}.v{WIDTH}f64", fnty=kind)
     return builder.call(function, values, fastmath=("reassoc",))
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Of an element of a C-contiguous array. No index is negative."""
     kind, index = signature.args[:2]
-    several = isinstance(index, types.BaseTuple)
-    parts = cgutils.unpack_tuple(builder, values[1]) if several else [values[1]]
-    kinds = index if several else [index]
-    places = [context.cast(builder, *pair, types.intp) for pair in zip(parts, kinds, strict=True)]
-    places += [context.get_constant(types.intp, 0)] * (kind.ndim - len(places))
-    array = context.make_array(kind)(context, builder, values[0])
-    pointer = cgutils.get_item_pointer(context, builder, kind, array, places)
-    return builder.bitcast(pointer, _VECTOR.as_pointer())
+    places = [values[1]]
+    if isinstance(index, types.BaseTuple):
+        places = [builder.extract_value(values[1], axis) for axis in range(len(index))]
+    array = cgutils.create_struct_proxy(kind)(context, builder, value=values[0])
+    offset = _INDEX(0)
+    for axis in range(kind.ndim):
+        offset = builder.mul(offset, builder.extract_value(array.shape, axis))
+        if axis < len(places):
+            offset = builder.add(offset, builder.zext(places[axis], _INDEX))
+    return builder.bitcast(builder.gep(array.data, [offset]), _VECTOR.as_pointer())
 
 
 @_instruction
 def load(_: Any, array: Any, index: Any) -> Any:
     """The eight values from `array[index]` on. Indices left out at the end are 0."""
-    return _LANES(array, index), lambda *call: call[1].load(_address(*call), align=8)
+    return _TYPE(array, index), lambda *call: call[1].load(_address(*call), align=8)
 
 
 @_instruction
@@ -98,12 +82,12 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=8)
 
-    return types.void(array, index, _LANES), emit
+    return types.void(array, index, _TYPE), emit
 
 
 @_instruction
 def repeat(_: Any, number: Any) -> Any:
-    return _LANES(number), lambda *call: _vectors(*call)[0]
+    return _TYPE(number), lambda *call: _vectors(*call)[0]
 
 
 @_instruction
@@ -112,11 +96,12 @@ def pack(_: Any, numbers: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = _VECTOR(None)
-        for lane, number in enumerate(cgutils.unpack_tuple(builder, values[0])):
+        for lane in range(WIDTH):
+            number = builder.extract_value(values[0], lane)
             vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
         return vector
 
-    return _LANES(numbers), emit
+    return _TYPE(numbers), emit
 
 
 @_instruction
@@ -124,12 +109,12 @@ def total(_: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _call(builder, "vector.reduce.fadd", ir.DoubleType(), ir.DoubleType()(-0.0), *values)
 
-    return types.float64(_LANES), emit
+    return types.float64(_TYPE), emit
 
 
 @_instruction
 def sqrt(_: Any, value: Any) -> Any:
-    return _LANES(_LANES), lambda *call: _call(call[1], "sqrt", _VECTOR, *call[3])
+    return _TYPE(_TYPE), lambda *call: _call(call[1], "sqrt", _VECTOR, *call[3])
 
 
 @_instruction
@@ -140,7 +125,7 @@ def larger(_: Any, value: Any, otherwise: Any) -> Any:
         left, right = _vectors(context, builder, signature, values)
         return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
-    return _LANES(value, otherwise), emit
+    return _TYPE(value, otherwise), emit
 
 
 @_instruction
@@ -152,15 +137,15 @@ def _split(_: Any, value: Any) -> Any:
         lowest = _BITS([int(np.float64(math.sqrt(0.5)).view(np.int64))] * WIDTH)
         exponent = builder.ashr(builder.sub(bits, lowest), places)
         mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, places)), _VECTOR)
-        parts = [mantissa, builder.sitofp(exponent, _VECTOR)]
-        return context.make_tuple(builder, signature.return_type, parts)
+        pair = builder.insert_value(ir.ArrayType(_VECTOR, 2)(None), mantissa, 0)
+        return builder.insert_value(pair, builder.sitofp(exponent, _VECTOR), 1)
 
-    return types.UniTuple(_LANES, 2)(_LANES), emit
+    return types.UniTuple(_TYPE, 2)(_TYPE), emit
 
 
 def _define_arithmetic(name: str, instruction: str) -> None:
     def result_type(left: Any, right: Any) -> Any:
-        return _LANES if _LANES in (left, right) else None
+        return _TYPE if _TYPE in (left, right) else None
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = _vectors(context, builder, signature, values)
@@ -168,7 +153,7 @@ def _define_arithmetic(name: str, instruction: str) -> None:
 
     for function in (getattr(operator, name), getattr(operator, f"i{name}")):
         type_callable(function)(lambda _: result_type)
-        for kinds in ((_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)):
+        for kinds in ((_TYPE, _TYPE), (_TYPE, types.float64), (types.float64, _TYPE)):
             lower_builtin(function, *kinds)(emit)
 
 
