@@ -1,7 +1,6 @@
 """What a corpus says of a model: who uses each word, and what each topic rests on."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -91,18 +90,13 @@ class TopicUsage:
         recounted += (_PRIOR_DOCUMENTS * sizes / (sizes.sum() or 1)).astype(np.float32)
         # 3. A word that is mostly one document's says more of it than of any topic.
         recounted[self.words["top_document_share"].to_numpy()[self._seen] >= BURST_SHARE] = 0
-        rows = _Recount(recounted.T, self._seen, self._counts.shape[1])
-        return Frex(rows.row, shares.shape[1], self.words["documents"].to_numpy())
+        row = partial(_spread_out, recounted.T, self._seen, self._counts.shape[1])
+        return Frex(row, shares.shape[1], self.words["documents"].to_numpy())
 
 
-@dataclass(frozen=True)
-class _Recount:
-    weights: Floats  # topics × the words that the corpus has
-    words: Ints
-    n_words: int
-
-    def row(self, k: int) -> Floats:
-        row = np.zeros(self.n_words)
-        row[self.words] = self.weights[k]
-        row /= row.sum() or 1
-        return row
+def _spread_out(weights: Floats, words: Ints, n_words: int, k: int) -> Floats:
+    """Row k of `weights`, which are of some `words` only, as probabilities over all words."""
+    row = np.zeros(n_words)
+    row[words] = weights[k]
+    row /= row.sum() or 1
+    return row

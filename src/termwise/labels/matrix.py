@@ -5,9 +5,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from termwise.base.arrays import Bools, Floats
+from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.errors import TermwiseError
-from termwise.base.executor import run_each
+from termwise.base.executor import run_each, stream
+from termwise.base.progress import progress
 from termwise.scoring.checks import (
     as_numbers,
     check_finite,
@@ -76,14 +77,15 @@ class TopicMatrix:
         row, divisor = self._raw(self.kept[k]), float(self._divisors[self.kept[k]])
         return row if divisor == 1 else row / divisor
 
-    def map(self, function: Callable[[int], Result]) -> list[Result]:
-        """`function(k)` for each row k, on threads."""
-
-        def block(rows: slice) -> list[Result]:
-            return [function(k) for k in range(rows.start, rows.stop)]
-
-        parts = run_each(block, topic_blocks(len(self), self.n_words))
-        return [result for part in parts for result in part]
+    def map(self, function: Callable[[int], Result], rows: Ints | None = None) -> list[Result]:
+        """`function(k)` for each of `rows`, or for every row k, on threads."""
+        wanted = np.arange(len(self)) if rows is None else rows
+        parts, found = topic_blocks(len(wanted), self.n_words), []
+        with progress("Labelling topics") as show:
+            for part in stream(lambda block: [function(k) for k in wanted[block]], parts):
+                found += part
+                show(f"{len(found):,} of {len(wanted):,}")
+        return found
 
     def _raw(self, topic: int) -> Floats:
         if not self._is_sparse:

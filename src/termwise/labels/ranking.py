@@ -2,16 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
-from termwise.base.executor import stream
-from termwise.base.progress import progress
 from termwise.labels.matrix import TopicMatrix
-from termwise.scoring.checks import topic_blocks
 from termwise.scoring.frex import Frex, sum_rows
 from termwise.scoring.measures import floored_log, log_token_shares
 from termwise.scoring.ranks import scratch
@@ -73,15 +71,8 @@ class Ranking:
         """Columns `row`, `measure`, `rank`, `word` (its column in the matrix) and `value`."""
         _ = self.alphabet, self._baselines  # work these out before the threads need them
 
-        def rank_block(block: slice) -> list[tuple[Ints, Floats]]:
-            return [one for k in rows[block] for one in self._rank(k, depth)]
-
-        found: list[tuple[Ints, Floats]] = []
+        found = list(chain.from_iterable(self.matrix.map(partial(self._rank, depth=depth), rows)))
         n_measures = len(self.measures)
-        with progress("Ranking words") as show:
-            for part in stream(rank_block, topic_blocks(len(rows), len(self.terms))):
-                found += part
-                show(f"topic {len(found) // n_measures:,} of {len(rows):,}")
         sizes = np.array([len(words) for words, _ in found])
         source = np.repeat(np.arange(len(found)), sizes)
         return pl.DataFrame(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.executor import run_each
@@ -38,8 +39,6 @@ class _Poisson:
         return np.outer(-self.rates, lengths)
 
     def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
-        from scipy.special import gammaln
-
         change: Floats = counts * np.log(self.rates[words] * lengths) - gammaln(counts + 1.0)
         return change
 
@@ -52,8 +51,6 @@ class _Binomial:
         return np.outer(np.log1p(-self.rates), lengths)
 
     def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
-        from scipy.special import gammaln
-
         ways = gammaln(lengths + 1) - gammaln(lengths - counts + 1) - gammaln(counts + 1.0)
         change: Floats = ways + counts * np.log(self.rates[words] / (1 - self.rates[words]))
         return change

@@ -1,9 +1,11 @@
 """`termwise.compare_models`: which model of word counts best predicts held-out documents."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from termwise.base.arrays import Bools, Floats, Ints, Sparse
 from termwise.base.display import Grid, counted
@@ -137,22 +139,18 @@ def _sample(corpus: Corpus, seed: int, max_words: int) -> tuple[Ints, Ints]:
 
 def _gather(corpus: Corpus, documents: Ints) -> Sparse:
     """The counts of some documents, in their order, from one pass."""
-    from scipy import sparse
-
     wanted = np.zeros(len(corpus), np.bool_)
     wanted[documents] = True
-    pieces = zip(*corpus.map_chunks(_rows, wanted), strict=True)
-    sizes, words, counts = map(np.concatenate, pieces)
-    shape = len(documents), len(corpus.terms)
-    matrix = sparse.csr_matrix((counts, words, np.append(0, np.cumsum(sizes))), shape)
+    rows = corpus.map_chunks(partial(_rows, width=len(corpus.terms)), wanted)
+    matrix = sparse.vstack(list(rows), "csr")
     # Transposing twice sorts each row's words, so that sums do not depend on the chunks.
     return matrix[np.searchsorted(np.sort(documents), documents)].tocsc().tocsr()
 
 
-def _rows(chunk: Chunk, wanted: Bools) -> tuple[Ints, Ints, Ints]:
-    sizes = np.diff(chunk.bounds)
-    cells = np.repeat(wanted, sizes)
-    return sizes[wanted], chunk.words[cells], chunk.counts[cells]
+def _rows(chunk: Chunk, wanted: Bools, width: int) -> Sparse:
+    return sparse.csr_matrix((chunk.counts, chunk.words, chunk.bounds), (len(wanted), width))[
+        wanted
+    ]
 
 
 def _overall(by_text: dict[str, Floats], tokens: Ints) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import betaln
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
@@ -34,8 +35,6 @@ class NegativeBinomial:
 
     def log_change(self, words: Ints, lengths: Floats, counts: Ints) -> Floats:
         """log P(count) - log P(0)."""
-        from scipy.special import betaln
-
         shape, odds = self._shape_and_odds(words, lengths)
         ways, repeated = np.log(shape), np.flatnonzero(counts > 1)
         ways[repeated] = -np.log(counts[repeated]) - betaln(shape[repeated], counts[repeated])

@@ -1,6 +1,8 @@
 """FREX and James-Stein shrinkage, as R stm's `calcfrex` and `js.estimate` define them."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -96,8 +98,7 @@ class Frex:
                 _add_spreads(self.row(k), self._divisors, 1 / self.n_rows, sums[0], sums[1])
             return sums
 
-        total = np.zeros((2, len(self.totals)))
-        variance, deviation = _add_blocks(total, spreads, self.n_rows)
+        variance, deviation = _sum_blocks(spreads, self.n_rows, len(self.totals))
         deviation *= np.asarray(word_counts, np.float64) - 1
         shrinkage = np.ones(len(variance))
         np.divide(variance, deviation, out=shrinkage, where=variance < deviation)
@@ -107,20 +108,16 @@ class Frex:
 def sum_rows(row: Callable[[int], Floats], n_rows: int) -> Floats:
     """`row(0) + row(1) + ...`, on threads."""
 
+    first = row(0)
+
     def block(rows: slice) -> Floats:
-        part = row(1 + rows.start).copy()
-        for k in range(1 + rows.start + 1, 1 + rows.stop):
-            part += row(k)
-        return part
+        return reduce(iadd, map(row, range(rows.start, rows.stop)), np.zeros(len(first)))
 
-    return _add_blocks(row(0).copy(), block, n_rows - 1)
+    return _sum_blocks(block, n_rows, len(first))
 
 
-def _add_blocks(total: Floats, block: Callable[[slice], Floats], n_rows: int) -> Floats:
-    size = max(_ROWS_A_TASK, _CELLS_A_TASK // total.shape[-1])
-    for part in stream(block, blocks(n_rows, size)):
-        total += part
-    return total
+def _sum_blocks(block: Callable[[slice], Floats], n_rows: int, n_words: int) -> Floats:
+    return reduce(iadd, stream(block, blocks(n_rows, max(_ROWS_A_TASK, _CELLS_A_TASK // n_words))))
 
 
 def _prepare(logbeta: Any, word_counts: Any) -> tuple[Floats, Frex]:
