@@ -158,6 +158,7 @@ def _can_quote(fitted: "Topics", view: View) -> bool:
 
 def _show(fitted: "Topics", view: View, output: Output) -> None:
     from termwise.base.display import Grid
+    from termwise.labels.printing import label_grids, quality_grid
     from termwise.labels.result import TABLE_DEPTH
     from termwise.topics import printing
 
@@ -165,7 +166,9 @@ def _show(fitted: "Topics", view: View, output: Output) -> None:
     words = labels.words(n=3)
 
     def overview() -> list[Grid]:
-        grids = labels.by_size().grids(output.top, 1 if view.documents is None else view.documents)
+        grids = label_grids(
+            labels.by_size(), output.top, 1 if view.documents is None else view.documents
+        )
         if fitted.prevalence:
             grids.append(printing.effects_grid(fitted, fitted.effects(cluster=view.cluster), words))
         return grids
@@ -176,7 +179,7 @@ def _show(fitted: "Topics", view: View, output: Output) -> None:
             overview, labels.top(output.top), lambda: labels.top(depth, fragments=True)
         )
     if view.show == "quality":
-        table, grid = labels.quality, labels.quality_grid()
+        table, grid = labels.quality, quality_grid(labels)
     elif view.show == "shares":
         table = fitted.document_topic
         grid = printing.shares_grid(table, words)

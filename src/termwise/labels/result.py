@@ -14,7 +14,7 @@ from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus
-from termwise.labels.printing import label_grids, quality_grid
+from termwise.labels.printing import label_grids
 from termwise.labels.ranking import Ranking, best_words
 from termwise.text.phrases import PHRASE_DEPTH, top_phrases
 from termwise.text.words import WordRules
@@ -176,11 +176,8 @@ class Labels(Result):
             self, quality=self.quality.with_columns(name=pl.Series(cells, dtype=pl.String))
         )
 
-    def grids(self, top: int = 7, documents: int = 0) -> list[Grid]:
-        return [*label_grids(self, top, documents), Grid([], [], " ".join(self.notes))]
-
-    def quality_grid(self) -> Grid:
-        return quality_grid(self)
+    def grids(self) -> list[Grid]:
+        return [*label_grids(self), Grid([], [], " ".join(self.notes))]
 
     def _number(self, topic: Any) -> int:
         numbers = self.topics

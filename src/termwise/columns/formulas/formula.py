@@ -14,6 +14,7 @@ from termwise.columns.groups import as_labels
 from termwise.columns.values import as_quantity, odd_cell
 from termwise.io.frames import find_column
 
+_CODE = r"^\s*0\d+\s*$"  # such as 007
 _LOOKS_NUMERIC = r"^\s*[-+]?(\d*[.,]?\d+|\d+[-/.]\d+[-/.]\d+)\s*$"
 
 
@@ -59,16 +60,16 @@ class Formula:
                     "number or date for each document."
                 )
             uses = {one.innermost for one in variables_of(self.terms) if one.column == name}
-            if column.dtype == pl.String and uses != {"C"}:
-                column = _from_text(column, rows, may_be_labels=uses <= {"C", ""})
+            if column.dtype not in (pl.Enum, pl.Categorical) and uses != {"C"}:
+                column = _typed(column, rows, may_be_labels=uses <= {"C", ""})
             if column.dtype == pl.Datetime:
                 column = column.dt.replace_time_zone(None)  # times count as the clock showed them
             columns.append(column.fill_nan(None) if column.dtype.is_float() else column)
         return pl.DataFrame(columns)
 
 
-def _from_text(column: pl.Series, rows: Ints, may_be_labels: bool) -> pl.Series:
-    if may_be_labels and column.str.contains(r"^\s*0\d+\s*$").any():  # codes, such as 007
+def _typed(column: pl.Series, rows: Ints, may_be_labels: bool) -> pl.Series:
+    if may_be_labels and column.dtype == pl.String and column.str.contains(_CODE).any():
         return column
     values = as_quantity(column)
     if values.dtype == pl.String and column.n_unique() > 10:
