@@ -1,4 +1,5 @@
 import base64
+import json
 import re
 import zlib
 
@@ -6,7 +7,6 @@ import numpy as np
 import pytest
 
 import termwise as tw
-from termwise.report.page import write_report
 from termwise.report.pages import keyword_rows
 
 
@@ -57,12 +57,29 @@ def test_a_folder_or_a_glob_is_named_without_its_path(posts, tmp_path, ending):
     assert f"180 documents from {ending or '&lt;u&gt;{{ posts }}'} (column" in whole
 
 
-def test_without_excerpts_a_page_holds_no_text(keywords, topics, corpus, tmp_path):
-    for result in keywords, topics, tw.terms(corpus):
-        for excerpts in 3, 0:
-            write_report(result, tmp_path / "page.html", excerpts=excerpts)
-            passage = re.search(r"w\d+ w\d+ w\d+", everything_in(tmp_path / "page.html"))
-            assert bool(passage) == bool(excerpts)
+@pytest.mark.parametrize(
+    ("command", "private"),
+    [
+        ("keywords --by place", "--examples 0"),
+        ("keywords --by place --examples 2", "--excerpts 0"),
+        ("terms", "--excerpts 0"),
+        ("terms --compare", "--excerpts 0"),
+        ("topics -k 3 --tolerance 0.01", "--documents 0"),
+    ],
+)
+def test_a_private_page_holds_no_text_id_or_condition(cli, posts, tmp_path, command, private):
+    posts.write_csv(tmp_path / "posts.csv")
+    name, *options = command.split()
+    options += ["--id", "private", "--where", "private != secret-7"]
+    arguments = name, tmp_path / "posts.csv", *options, "--report", tmp_path / "page.html"
+    said, whole = cli(*arguments).stderr, everything_in(tmp_path / "page.html")
+    assert re.search(r"w\d+ w\d+ w\d+", whole) and "secret-" in whole
+    quoted = set(json.loads(re.search(r'"quotes":{.*?"row":(\[.*?])', whole)[1]))
+    assert f"The report quotes {len(quoted)} documents; --excerpts 0" in said
+
+    said, whole = cli(*arguments, *private.split()).stderr, everything_in(tmp_path / "page.html")
+    assert not re.search(r"w\d+ w\d+ w\d+", whole) and "secret-" not in whole
+    assert "quotes" not in said
 
 
 def test_the_size_does_not_follow_the_documents(tmp_path, monkeypatch):

@@ -18,9 +18,12 @@ import vl_convert
 
 from termwise import __version__
 from termwise.base.display import counted
-from termwise.base.errors import TermwiseError, check_choice
+from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.files import PathLike, atomic_write, check_destination
-from termwise.report.views import Page, call, view_of
+from termwise.base.progress import say
+from termwise.base.wording import worded
+from termwise.report.pages import about
+from termwise.report.views import Page, call, origin_of, view_of
 
 _DIGITS = 5
 
@@ -39,15 +42,21 @@ def write_report(
     """
     view = view_of(result)
     check_choice("The report's ending", Path(path).suffix.lower(), (".html", ".htm"))
-    check_destination(path, view.inputs(result))
+    check_destination(path, origin_of(result)[1])
+    check_whole("excerpts", options.get("excerpts", 1), 0)
     page = call(view.page, "This report", result, options)
-    context = page.context | ({} if title is None else {"title": title})
-    given = {name: value for name, value in (settings or {}).items() if value is not None}
-    context["settings"] = given | context["settings"]
+    private = options.get("excerpts") == 0
+    if "id" in page.tables.get("quotes", pl.DataFrame()):  # a browser would round a long number
+        page.tables["quotes"] = page.tables["quotes"].cast({"id": pl.String})
+    context = page.context | about.described(result, page, title, settings or {}, private)
     html = _templates().get_template(f"{page.name}.html").render(context, payload=_payload(page))
     with atomic_write(path) as draft:
         # A file name that is not valid Unicode holds lone surrogates.
         draft.write_text(html, "utf-8", "replace")
+    if context["quoted"]:
+        say(
+            f"The report quotes {counted(context['quoted'], 'document')}; `excerpts=0` quotes none."
+        )
 
 
 def _payload(page: Page) -> str:
@@ -73,7 +82,7 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.globals |= {"version": __version__, "static": _static, "vega": _vega}
-    environment.filters |= {"counted": counted, "number": "{:,}".format}
+    environment.filters |= {"counted": counted, "number": "{:,}".format, "worded": worded}
     return environment
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.report.charts.figure import Figure
-from termwise.report.views import call, view_of
+from termwise.report.views import call, origin_of, view_of
 
 
 def plot(
@@ -29,4 +29,4 @@ def plot(
     if width is not None:
         check_whole("width", width, 100)
         spec["width"] = int(width)
-    return Figure(spec, view.inputs(result))
+    return Figure(spec, origin_of(result)[1])

@@ -1,18 +1,20 @@
 """Which module shows each kind of result, and what such a module gives.
 
-A view has `page(result, **options)`, `inputs(result)`, and `CHARTS`: for each name, a function
-from the result and options to a filled specification. The first chart is the default.
+A view has `page(result, **options)` and `CHARTS`: for each name, a function from the result and
+options to a filled specification. The first chart is the default.
 """
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
 
 from termwise.base.errors import TermwiseError
+from termwise.corpus.corpus import Corpus
 
 Made = TypeVar("Made")
 
@@ -29,7 +31,10 @@ _VIEWS = {
 
 @dataclass(frozen=True)
 class Page:
-    """`context` is for the template `name`.html; `data` and `tables` are for the scripts."""
+    """`context` is for the template `name`.html; `data` and `tables` are for the scripts.
+
+    The table `quotes` holds all that the page has of single documents, each known by its `row`.
+    """
 
     name: str
     context: dict[str, Any]
@@ -42,6 +47,13 @@ def view_of(result: Any) -> Any:
         if kind.__name__ in _VIEWS:
             return import_module(f"termwise.report.pages.{_VIEWS[kind.__name__]}")
     raise TermwiseError(f"A {type(result).__name__} has no report and no charts.")
+
+
+def origin_of(result: Any) -> tuple[Corpus | None, tuple[Path, ...]]:
+    """A result's corpus, and the files that no page or figure may overwrite."""
+    source = getattr(result, "_findings", getattr(result, "labels", result))
+    corpus = source.corpus
+    return corpus, getattr(source, "files", () if corpus is None else corpus.origin.files)
 
 
 def call(function: Callable[..., Made], what: str, result: Any, options: dict[str, Any]) -> Made:

@@ -1,6 +1,5 @@
 """The page and charts of `termwise.choose_k`."""
 
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -9,27 +8,19 @@ from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
 from termwise.report.charts.vega import CONTRARY, PLAIN, Axis, Spec
-from termwise.report.pages import about
 from termwise.report.views import Page
 from termwise.topics.choose import ChoiceOfK
 
 _NORMAL_95 = 1.96
 
 
-def inputs(choice: ChoiceOfK) -> tuple[Path, ...]:
-    return choice.corpus.origin.files
-
-
-def page(choice: ChoiceOfK) -> Page:
+def page(choice: ChoiceOfK, excerpts: int = 0) -> Page:
     settings = {
         "Topics": ", ".join(map(str, choice.table["k"])),
         "Prevalence": choice.prevalence or "no covariates",
-    } | about.word_settings(choice.corpus)
-    settings.pop("Stop list", None)  # the fits may apply their own, as the summary says
+    }
     context = {
-        "title": about.heading("Numbers of topics", choice.corpus),
-        "summary": choice.summary(),
-        "notes": choice.corpus.notes,
+        "subject": "Numbers of topics",
         "settings": settings,
         "comparison": described(choice),
     }

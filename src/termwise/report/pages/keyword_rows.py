@@ -125,13 +125,13 @@ def rates(result: Keywords, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
 
 
 def excerpts(result: Keywords, rows: pl.DataFrame, each: int) -> pl.DataFrame:
-    """`parts` of texts, every second one being the word, for the `row`s likeliest to be read."""
+    """`parts` of texts, every second one being the word, for the rows likeliest to be read."""
     corpus = result._findings.corpus
-    rows = rows.with_row_index("row").filter(pl.col("count") > 0)
+    rows = rows.with_row_index("place").filter(pl.col("count") > 0)
     # Every word of the overview gets its excerpts, though with many groups it gets fewer.
     leading = rows.filter(pl.col("turn") <= LEADING_WORDS).height
     each = min(each, max(2, EXCERPT_BUDGET // max(leading, 1)))
-    wanted = rows.sort("turn", "group", "row").head(max(leading, EXCERPT_BUDGET // each))
+    wanted = rows.sort("turn", "group", "place").head(max(leading, EXCERPT_BUDGET // each))
     chosen = choose_documents(corpus, result._findings.design, wanted, each)
     documents = chosen["document"].to_numpy()
     parts = []
@@ -140,12 +140,8 @@ def excerpts(result: Keywords, rows: pl.DataFrame, each: int) -> pl.DataFrame:
         pieces[0] = "…" * excerpt.cut_before + pieces[0]
         pieces[-1] += "…" * excerpt.cut_after
         parts.append(pieces)
-    name = corpus.origin.id
-    sources = corpus.metadata[name].gather(documents) if name else pl.Series(corpus.rows[documents])
-    found = chosen.with_columns(
-        source=sources.cast(pl.String), parts=pl.Series(parts, dtype=pl.List(pl.String))
-    )
-    keys = wanted.select(pl.col("group", "word").cast(pl.Int32), "row")
-    return found.join(keys, ["group", "word"], maintain_order="left").select(
-        "row", "source", "parts"
+    keys = wanted.select(pl.col("group", "word").cast(pl.Int32), "place")
+    places = chosen.join(keys, ["group", "word"], maintain_order="left")["place"]
+    return corpus.identify(documents).with_columns(
+        places, parts=pl.Series(parts, dtype=pl.List(pl.String))
     )

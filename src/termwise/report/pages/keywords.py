@@ -1,22 +1,19 @@
 """The page and charts of `termwise.keywords`."""
 
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
-from termwise.base.errors import TermwiseError, check_share, check_whole
-from termwise.keyness.curves import GROUP_PRIOR, GROUP_WEIGHT
+from termwise.base.errors import TermwiseError, check_share
 from termwise.keyness.evidence import FEWEST_UNITS
 from termwise.keyness.findings import COLUMNS
-from termwise.keyness.ratio_test import SIZE_ALLOWANCE
 from termwise.keyness.result import Keywords
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
 from termwise.report.charts.vega import MUTED, PLAIN, Axis, Spec
-from termwise.report.pages import about, keyword_rows, slider
+from termwise.report.pages import keyword_rows, slider
 from termwise.report.pages.keyword_rows import KIND
 from termwise.report.views import Page
 
@@ -34,13 +31,8 @@ _SCORES = {
 }
 
 
-def inputs(result: Keywords) -> tuple[Path, ...]:
-    return result._findings.corpus.origin.files
-
-
 def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
-    check_whole("excerpts", excerpts, 0)
     corpus, design = result._findings.corpus, result._findings.design
     weights = (
         slider.stops(result._findings.frequency_weight)
@@ -69,8 +61,8 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         ),
         "rates": renumbered(rates),
     }
-    if excerpts and about.has_texts(corpus):
-        tables["excerpts"] = keyword_rows.excerpts(result, rows, excerpts)
+    if excerpts and corpus.has_texts:
+        tables["quotes"] = keyword_rows.excerpts(result, rows, excerpts)
     data = {
         "columns": COLUMNS,
         "score": _SCORES[result._findings.method],
@@ -81,29 +73,22 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         "plotted": _PLOTTED_WORDS,
         "mostRates": most_rates,
         "underused": bool(underused),
-        "hasTexts": about.has_texts(corpus),
-        "source": corpus.origin.id or "Row",
+        "hasTexts": corpus.has_texts,
         "unit": "passage" if corpus.rules.segment else "document",
         "clustered": design.clusters is not None,
         "frex": scatters.frequency_exclusivity(len(corpus.terms), _KINDS),
         "rates": charts.bars(_RATE),
     }
     context = {
-        "title": about.heading("Words that define each group", corpus),
-        "summary": result.summary(),
-        "notes": result.notes,
+        "subject": "Words that define each group",
         "cautions": [one for one in result.notes if one not in corpus.notes],
-        "settings": _settings(result) | about.word_settings(corpus),
+        "settings": _settings(result),
         "groups": _overview(result, underused),
         "method": result._findings.method,
         "nested": result.groups["parent"].is_not_null().any(),
         "kept_rows": rows.height,
         "all_rows": sum(chosen.totals),
-        "group_prior": GROUP_PRIOR,
-        "group_weight": f"{GROUP_WEIGHT:g}",
-        "small_groups": (result.groups["documents"] < GROUP_WEIGHT).any(),
         "fewest_units": FEWEST_UNITS,
-        "allowance": SIZE_ALLOWANCE,
         "rate": FALSE_DISCOVERY_RATE,
     }
     return Page("keywords", data | context, tables, data)

@@ -1,12 +1,11 @@
 """The page and charts of `termwise.label`, on which those of a fitted topic model build."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from termwise.base.errors import TermwiseError, check_share, check_whole
+from termwise.base.errors import TermwiseError, check_share
 from termwise.base.executor import run_each
 from termwise.labels.evidence import BURST_SHARE
 from termwise.labels.ranking import used_words
@@ -15,7 +14,7 @@ from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
 from termwise.report.charts.vega import DOUBTFUL, PLAIN, Axis, Spec
-from termwise.report.pages import about, slider
+from termwise.report.pages import slider
 from termwise.report.views import Page
 
 ROW_BUDGET = 40_000
@@ -25,13 +24,8 @@ _LISTED = 15
 _OVERVIEW_WORDS = 8
 
 
-def inputs(labels: Labels) -> tuple[Path, ...]:
-    return labels.files
-
-
 def page(labels: Labels, excerpts: int = 3) -> Page:
     """`excerpts` is how many documents each topic shows; with 0, the page holds no such text."""
-    check_whole("excerpts", excerpts, 0)
     corpus, topics = labels.corpus, described(labels)
     room = ROW_BUDGET // max(topics.height * len(labels.measures), 1)
     depth = int(np.clip(room, _LISTED, TABLE_DEPTH))
@@ -39,9 +33,7 @@ def page(labels: Labels, excerpts: int = 3) -> Page:
     words, leaders = _leading_words(labels, labels.topics, weights, min(depth, 40))
     tables = {"topics": topics, "lists": labels.top(depth), "words": words}
     if excerpts and corpus is not None and labels.document_topic is not None:
-        tables["documents"] = _documents(
-            labels, min(excerpts, _MOST_DOCUMENTS // topics.height + 1)
-        )
+        tables["quotes"] = _documents(labels, min(excerpts, _MOST_DOCUMENTS // topics.height + 1))
     figures = {"quality": quality(labels)} if _has_coherence(labels) else {}
     data = {
         "weight": labels.frequency_weight,
@@ -51,26 +43,19 @@ def page(labels: Labels, excerpts: int = 3) -> Page:
         "listed": _LISTED,
         "burst": BURST_SHARE,
         "hasCorpus": corpus is not None,
-        "source": (corpus and corpus.origin.id) or "Row",
         "frex": scatters.frequency_exclusivity(len(labels.vocabulary)),
         "figures": figures,
     }
-    summary = f"{topics.height:,} topics over {len(labels.vocabulary):,} words."
     frex, likeliest = (labels.words(measure, _OVERVIEW_WORDS) for measure in ("frex", "prob"))
     context = {
-        "title": about.heading("Topics", corpus),
-        "summary": summary if corpus is None else f"{summary} {corpus.summary()}",
-        "notes": labels.notes,
-        "settings": {"Weight on frequency": f"{labels.frequency_weight:g}"}
-        | about.word_settings(corpus),
+        "subject": "Topics",
+        "settings": {"Weight on frequency": f"{labels.frequency_weight:g}"},
         "topics": [
             topic | {"frex": frex[topic["topic"]], "likeliest": likeliest[topic["topic"]]}
             for topic in topics.to_dicts()
         ],
         "largest": topics["share"].max(),
         "depth": depth,
-        "passage": _PASSAGE,
-        "shows_texts": "text" in tables.get("documents", pl.DataFrame()).columns,
         "shrunk": labels.word_counts is not None,
     }
     return Page("labels", data | context, tables, data)
@@ -114,13 +99,12 @@ _WORD_COLUMNS = pl.Schema(
 
 def _documents(labels: Labels, each: int) -> pl.DataFrame:
     found = labels.documents(each)
-    source = pl.col("id" if "id" in found.columns else "row").cast(pl.String).alias("source")
     if "text" not in found.columns:
-        return found.select("topic", "share", source)
+        return found
     text = pl.col("text").str.slice(0, 20 * _PASSAGE).str.replace_all(r"\s+", " ")
     cut = text.str.slice(0, _PASSAGE).str.replace(r" \S{0,30}$", "") + "…"
     shown = pl.when(text.str.len_chars() > _PASSAGE).then(cut).otherwise(text)
-    return found.select("topic", "share", source, text=shown)
+    return found.with_columns(text=shown)
 
 
 def _has_coherence(labels: Labels) -> bool:
@@ -140,7 +124,7 @@ def shares(labels: Labels) -> Spec:
 
 def quality(labels: Labels) -> Spec:
     if not _has_coherence(labels):
-        raise TermwiseError("Coherence needs the documents: pass corpus= (--corpus).")
+        raise TermwiseError("Coherence needs the documents: give `corpus=`.")
     first = {topic: " ".join(words) for topic, words in labels.words(n=1).items()} | labels.names
     topics = described(labels).drop_nulls(["semantic_coherence", "exclusivity"])
     rows = topics.select(

@@ -1,7 +1,6 @@
 """The page and chart of `termwise.compare_models`."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -16,17 +15,13 @@ from termwise.report.views import Page
 _KINDS = {"better": PLAIN, "worse": CONTRARY, "unclear": DOUBTFUL, "ours": MUTED}
 
 
-def inputs(comparison: ModelComparison) -> tuple[Path, ...]:
-    return comparison.corpus.origin.files
-
-
 def page(comparison: ModelComparison, excerpts: int = 10) -> Page:
     """The comparison, above the page of the words that the models describe."""
     from termwise.report.pages.terms import page as terms_page
 
     whole = terms_page(terms(comparison.corpus), comparison=comparison, excerpts=excerpts)
-    context = whole.context | {"models_first": True}
-    return replace(whole, context=context, data=whole.data | {"modelsFirst": True})
+    first = {"modelsFirst": True}
+    return replace(whole, context=whole.context | first, data=whole.data | first)
 
 
 def described(comparison: ModelComparison) -> dict[str, Any]:

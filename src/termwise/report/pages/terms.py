@@ -1,7 +1,6 @@
 """The page and charts of `termwise.terms`."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -24,10 +23,6 @@ _PLOTTED = 1_200
 _STEADY_DOCUMENTS = 10  # a word in fewer is bursty by accident, as a rule
 
 
-def inputs(terms: Terms) -> tuple[Path, ...]:
-    return terms.corpus.origin.files
-
-
 def page(
     terms: Terms,
     words: Iterable[str] | None = None,
@@ -38,7 +33,6 @@ def page(
 
     `excerpts` is how many of the least likely counts are shown in context.
     """
-    check_whole("excerpts", excerpts, 0)
     if comparison is not None and not isinstance(comparison, ModelComparison):
         raise TermwiseError("comparison must be what termwise.compare_models returns.")
     corpus, everything = terms.corpus, _numbered(terms)
@@ -61,28 +55,23 @@ def page(
         "histograms": pl.concat(run_each(lambda word: _histogram_rows(terms, word), charted)),
     }
     if excerpts:
-        tables["surprises"] = _surprises(terms, excerpts)
+        tables["quotes"] = _surprises(terms, excerpts)
     figures = {"fit": _fit(terms), "bursty": _bursty(terms)}
     data = {
         "columns": in_vocabulary_order(terms).columns,
         "first": charted[0],
         "documents": len(corpus),
-        "source": corpus.origin.id or "Row",
         "histogram": charts.histogram(),
         "figures": figures | ({} if comparison is None else {"models": models.fit(comparison)}),
     }
     context = {
-        "title": about.heading("Word rates and bursts", corpus),
-        "summary": terms.summary(),
-        "notes": list(dict.fromkeys([*terms.notes, *(comparison.notes if comparison else ())])),
-        "settings": about.word_settings(corpus),
+        "subject": "Word rates and bursts",
         "kept_rows": rows.height,
         "all_rows": in_vocabulary_order(terms).height,
         "charted": len(charted),
         "steady": _fewest_documents(terms),
-        "surprises": bool(excerpts),
         "comparison": comparison and models.described(comparison),
-        "models_first": False,
+        "modelsFirst": False,
         "length_exponent": terms.model.length_exponent,
     }
     if comparison is not None:
@@ -140,16 +129,10 @@ def _histogram_rows(terms: Terms, word: int) -> pl.DataFrame:
 
 
 def _surprises(terms: Terms, n: int) -> pl.DataFrame:
-    found = terms.surprising(n, examples=about.has_texts(terms.corpus))
+    found = terms.surprising(n, examples=terms.corpus.has_texts)
     parts = [about.in_parts(row.get("text", ""), row.get("spans", ())) for row in found.to_dicts()]
-    return found.select(
-        "term",
-        "count",
-        "length",
-        "expected",
-        source=pl.col("id" if "id" in found.columns else "row").cast(pl.String),
-        parts=pl.Series(parts, dtype=pl.List(pl.String)),
-    )
+    found = found.drop("text", "spans", strict=False)
+    return found.with_columns(parts=pl.Series(parts, dtype=pl.List(pl.String)))
 
 
 def _fit(terms: Terms) -> Spec:

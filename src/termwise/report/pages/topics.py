@@ -1,6 +1,5 @@
 """The page and charts of `termwise.fit_topics`: its labels, effects and correlations."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,10 +24,6 @@ _MOST_LEVELS = 40
 _MOST_CORRELATED = 50
 _KINDS = ("Larger share", "Smaller share", "Could be chance", "Not tested")
 _EFFECT = Axis("Change in share, in percentage points")
-
-
-def inputs(topics: Topics) -> tuple[Path, ...]:
-    return () if topics._model.corpus is None else topics._model.corpus.origin.files
 
 
 def page(
@@ -61,12 +56,9 @@ def page(
         data["predictions"] = [spec for spec, _ in predictions]
         tables |= {f"predictions{place}": rows for place, (_, rows) in enumerate(predictions)}
     unit = "passage" if topics._model.rules.segment else "document"
-    settings = _settings(topics, cluster) | base.context["settings"]
-    settings.pop("Stop list", None)  # the fit may apply its own, as its summary says
     context = base.context | {
         "lead": f"{topics.k} topics found in {counted(len(topics.rows), unit)}.",
-        "summary": topics.summary(),
-        "settings": settings,
+        "settings": _settings(topics, cluster) | base.context["settings"],
         "k": topics.k,
         "prevalence": topics.prevalence and topics.prevalence.lstrip("~ "),
         "covariates": covariates,

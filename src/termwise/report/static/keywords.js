@@ -173,12 +173,12 @@ function showRates() {
 }
 
 function showExcerpts() {
-  const found = tables.excerpts ? rowsWhere(tables.excerpts, "row", word.id) : [];
+  const found = tables.quotes ? rowsWhere(tables.quotes, "place", word.id) : [];
   const reason = !data.hasTexts ? "The corpus was given as counts, so there are no texts to show."
-    : !tables.excerpts ? "This page was written without excerpts."
+    : !tables.quotes ? "This page was written without excerpts."
     : !word.count ? "This group never uses the word."
     : "To stay small, this page has excerpts for the leading words only.";
-  fill("excerpts", found.length ? found.map((one) => quotation(one.parts, typed(data.source), " ", typed(one.source))) : soft(reason));
+  fill("excerpts", found.length ? found.map((one) => quotation(one.parts, sourceOf(one))) : soft(reason));
 }
 
 function chooseWord(row, open) {

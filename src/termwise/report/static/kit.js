@@ -46,6 +46,8 @@ function facts(entries) {
   return make("dl", { className: "facts" }, items);
 }
 
+const sourceOf = (quote) => (quote.id == null ? `Row ${quote.row}` : typed(quote.id));
+
 /** Every second one of `parts` is highlighted. */
 function quotation(parts, ...source) {
   const text = parts.map((part, place) => (place % 2 ? make("mark", {}, part) : part));

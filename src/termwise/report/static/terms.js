@@ -44,11 +44,11 @@ showTable();
 chooseWord(words.find((word) => word.id === data.first));
 drawFigures({ pick: visit });
 
-if (tables.surprises) {
-  fill("surprises", rowsOf(tables.surprises).map((one) => quotation(
+if (tables.quotes) {
+  fill("surprises", rowsOf(tables.quotes).map((one) => quotation(
     one.parts,
     make("b", {}, typed(one.term)), `: ${whole(one.count)} of the ${counted(one.length, "word")} in `,
-    typed(data.source === "Row" ? "row" : data.source), " ", typed(one.source), `, where ${digits(one.expected, 2)} were expected`,
+    sourceOf(one), `, where ${digits(one.expected, 2)} were expected`,
   )));
 }
 // The main button gives the table of the result that was asked for.

@@ -87,12 +87,12 @@ function highlighted(text) {
 }
 
 function showDocuments() {
-  const found = tables.documents ? rowsWhere(tables.documents, "topic", topic.topic) : [];
+  const found = tables.quotes ? rowsWhere(tables.quotes, "topic", topic.topic) : [];
   const reason = !data.hasCorpus ? "The model came without its documents."
-    : !tables.documents ? "This page was written without documents."
+    : !tables.quotes ? "This page was written without documents."
     : "No document uses this topic.";
   fill("documents", found.length
-    ? found.map((one) => quotation(highlighted(one.text ?? ""), typed(data.source), " ", typed(one.source), ` · ${percent(one.share)} this topic`))
+    ? found.map((one) => quotation(highlighted(one.text ?? ""), sourceOf(one), ` · ${percent(one.share)} this topic`))
     : soft(reason));
 }
 
