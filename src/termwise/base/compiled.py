@@ -46,15 +46,16 @@ def kernel(function: Function) -> Function:
     @wraps(function)
     def run(*arguments: Any) -> Any:
         nonlocal compiled
-        with _loading:
-            compiled = compiled or _open(function)
-        known = len(compiled.signatures)
+        if compiled is None:
+            with _loading:
+                compiled = compiled or _open(function)
+        known = len(compiled.overloads)
         try:
             result = compiled(*arguments)
         except OSError:  # a kernel opens no file, so its cache could not be read or written
             compiled = numba.njit(**_OPTIONS)(function)
             return compiled(*arguments)
-        if len(compiled.signatures) > known:
+        if len(compiled.overloads) > known:
             with suppress(OSError):
                 folder = _folder(function)
                 (folder / _CHECKSUM).write_text(_checksum(folder))
