@@ -1,19 +1,12 @@
 """BLAS on several threads would add in another order, and fight with our own threads."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from threadpoolctl import ThreadpoolController
 
-@cache
-def _controller() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+_controller = cache(ThreadpoolController)
 
 
-@contextmanager
-def serial_blas() -> Iterator[None]:
-    with _controller().limit(limits=1, user_api="blas"):
-        yield
+def serial_blas() -> Any:
+    return _controller().limit(limits=1, user_api="blas")

@@ -10,11 +10,12 @@ from functools import partial
 import numpy as np
 
 from termwise.base.arrays import Floats, Ints
-from termwise.base.executor import blocks, run_each
+from termwise.base.executor import blocks
 from termwise.topics.data import TopicData
 from termwise.topics.kernels.padded import FLOOR, Dense, Rows
-from termwise.topics.kernels.products import non_negative_solutions, times, transposed_times
+from termwise.topics.kernels.products import times, transposed_times
 
+_SWEEPS = 10
 _POWER_STEPS = 6  # with fewer, small topics are often missed
 # Rare words make poor anchors.
 _ANCHOR_DOCUMENTS = 5
@@ -101,11 +102,13 @@ def _mixtures(points: Floats, anchors: Ints) -> Floats:
     corners = points[anchors]
     gram = corners @ corners.T
     gram += (1e-10 * gram.trace() + FLOOR) * np.eye(len(gram))
-
-    def solve(words: slice) -> Floats:
-        return non_negative_solutions(gram, corners @ points[words].T)
-
-    mixtures = np.hstack(run_each(solve, blocks(len(points), 4000)))
+    products = corners @ points.T
+    mixtures: Floats = np.maximum(np.linalg.inv(gram) @ products, 0)
+    for words in blocks(len(points), 4000):
+        weights = mixtures[:, words]
+        for k in list(range(len(gram))) * _SWEEPS:  # coordinate descent
+            slopes = products[k, words] - gram[k] @ weights
+            weights[k] = np.maximum(weights[k] + slopes / gram[k, k], 0)
     # Even where the counts cannot tell K topics apart, no two start the same.
     mixtures[:, anchors] = np.eye(len(anchors))
     return mixtures

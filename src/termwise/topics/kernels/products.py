@@ -5,10 +5,9 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
 from termwise.topics.kernels.padded import Dense, Rows, aligned_zeros
-from termwise.topics.kernels.simd import WIDTH, larger, load, repeat, store, total
+from termwise.topics.kernels.simd import WIDTH, load, repeat, store, total
 
 _BATCH = 32  # rows of the dense matrix that are used together, while they are in the cache
-_SWEEPS = 10
 
 
 def times(rows: Rows, dense: Dense) -> Dense:
@@ -33,13 +32,6 @@ def expected_counts(rows: Rows, shares: Dense, topics: Dense) -> Dense:
         expected.array,
     )  # fmt: skip
     return expected
-
-
-def non_negative_solutions(gram: Floats, products: Floats) -> Floats:
-    """Non-negative least squares for each column of `products`, given the normal equations."""
-    weights = Dense.of(np.maximum(np.linalg.inv(gram) @ products, 0))
-    _descend(gram, Dense.of(products).array, weights.array)
-    return weights.values
 
 
 @kernel
@@ -83,16 +75,3 @@ def _share_out(
                 for cell in range(cells):
                     place = (words[np.uint64(start + cell)], part * WIDTH)
                     store(out, place, load(out, place) + share * load(topics, place) * ratios[cell])
-
-
-@kernel
-def _descend(gram: Floats, products: Floats, weights: Floats) -> None:
-    """Coordinate descent, with a column in each lane."""
-    for column in range(0, weights.shape[1], WIDTH):
-        for _ in range(_SWEEPS):
-            for i in range(len(gram)):
-                slope = load(products, (i, column))
-                for j in range(len(gram)):
-                    slope -= load(weights, (j, column)) * gram[i, j]
-                moved = load(weights, (i, column)) + slope / gram[i, i]
-                store(weights, (i, column), larger(moved, 0.0))

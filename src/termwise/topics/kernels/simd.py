@@ -21,6 +21,7 @@ from termwise.base.compiled import helper
 
 WIDTH = 8
 Vector: TypeAlias = Any
+_instruction: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _INDEX = ir.IntType(64)
@@ -33,10 +34,6 @@ class _VectorType(types.Type):  # type: ignore[misc]
 
 _TYPE = _VectorType("termwise.Vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-
-
-def _instruction(define: Callable[..., Any]) -> Callable[..., Any]:
-    return intrinsic(define)  # type: ignore[no-any-return]
 
 
 def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
