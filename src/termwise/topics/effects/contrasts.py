@@ -10,9 +10,9 @@ them is the usual formula on the residuals of m, plus about Σ a²v again for th
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from termwise.base.arrays import Floats, Ints
-from termwise.base.executor import blocks
 
 _EXACT_FIT = 1 - 1e-8  # a leverage at which residuals are zero, and tell nothing
 _MOST_UNSEEN = 0.1
@@ -41,41 +41,23 @@ def estimate_contrasts(
     contrasts = np.linalg.solve(triangle.T, contrasts.T).T
     coefficients = basis.T @ means
     residuals = means - basis @ coefficients
-    spare = 1 - (basis**2).sum(axis=1, keepdims=True)
-    freedom = np.full(len(contrasts), float(len(design) - design.shape[1]))
-    if clusters is None and not robust:
-        noise = ((residuals**2 + spare * variances).sum(axis=0)) / freedom[0]
-        spread = _weighted_sums(basis, contrasts, noise + variances)
-    else:
-        units = np.arange(len(design)) if clusters is None else clusters
-        scaled, blind = _scale_residuals(basis, residuals, units)
-        spread = _weighted_sums(basis, contrasts, 2 * variances)
-        unseen = (contrasts @ blind.T) ** 2
-        for place, contrast in enumerate(contrasts):
-            weights = basis @ contrast
-            by_unit = _by_unit(weights, units)
-            spread[place] += ((by_unit @ scaled) ** 2).sum(axis=0)
-            influence = by_unit @ weights
-            effective = influence.sum() ** 2 / (influence @ influence)
-            freedom[place] = np.clip(effective - 1, 1, freedom[place])
-            if unseen[place].sum() > _MOST_UNSEEN * influence.sum():
-                spread[place] = np.nan
-    return Estimates(contrasts @ coefficients, np.sqrt(spread), freedom[:, None] + 0 * means[0])
-
-
-def _weighted_sums(basis: Floats, contrasts: Floats, values: Floats) -> Floats:
-    """Σ a² · value over documents, for each contrast and topic."""
-    sums = np.zeros((len(contrasts), values.shape[1]))
-    for rows in blocks(len(basis), 4096):
-        sums += (contrasts @ basis[rows].T) ** 2 @ values[rows]
-    return sums
-
-
-def _by_unit(weights: Floats, units: Ints) -> Floats:
-    """The matrix that adds up weighted documents within units."""
-    from scipy import sparse
-
-    return sparse.csc_matrix((weights, units, np.arange(len(units) + 1)))  # type: ignore[no-any-return]
+    units = np.arange(len(design)) if clusters is None else clusters
+    scaled, blind = _scale_residuals(basis, residuals, units)
+    spread = np.empty((len(contrasts), means.shape[1]))
+    freedom = np.full_like(spread, most := len(design) - design.shape[1])
+    noise = ((residuals**2).sum(axis=0) + (1 - (basis**2).sum(axis=1)) @ variances) / most
+    for place, contrast in enumerate(contrasts):
+        weights = basis @ contrast
+        if clusters is None and not robust:
+            spread[place] = weights**2 @ (noise + variances)
+            continue
+        by_unit = sparse.csc_matrix((weights, units, np.arange(len(units) + 1)))
+        spread[place] = ((by_unit @ scaled) ** 2).sum(axis=0) + 2 * weights**2 @ variances
+        influence = by_unit @ weights
+        freedom[place] = np.clip(influence.sum() ** 2 / (influence @ influence) - 1, 1, most)
+        if ((blind @ contrast) ** 2).sum() > _MOST_UNSEEN * influence.sum():
+            spread[place] = np.nan
+    return Estimates(contrasts @ coefficients, np.sqrt(spread), freedom)
 
 
 def _scale_residuals(basis: Floats, residuals: Floats, units: Ints) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import stdtr, stdtrit
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.discoveries import benjamini_hochberg
@@ -43,16 +44,11 @@ class Analysis:
         check_share("level", self.level)
 
     def coefficients(self) -> pl.DataFrame:
-        from scipy.special import stdtr
-
         names = self.design.names
         found = self._estimate(np.eye(len(names)))
         p_values = 2 * stdtr(found.freedom, -np.abs(found.values / found.errors))
         p_values[0] = np.nan  # nobody asks whether a share is zero
-        q_values = np.full_like(p_values, np.nan)
-        for place, row in enumerate(p_values):
-            if not np.isnan(row).any():
-                q_values[place] = benjamini_hochberg(row, len(row))
+        q_values = np.array([benjamini_hochberg(row, len(row)) for row in p_values])
         if blind := [names[place] for place in np.flatnonzero(np.isnan(found.errors[1:, 0])) + 1]:
             note(f"No standard error for {listed(blind, 5)}: one document or cluster decides it.")
         settings = pl.DataFrame({"covariate": names})
@@ -60,7 +56,10 @@ class Analysis:
 
     def predictions(self, over: str, by: str | None, values: Any) -> pl.DataFrame:
         """The mean predicted share if every document had each value, and kept its other ones."""
-        names = [self._column(name) for name in (over, by) if name is not None]
+        what = "a prediction (from the formula)"
+        names = [
+            find_column(one, self.design.columns, what) for one in (over, by) if one is not None
+        ]
         if len(set(names)) < len(names):
             raise TermwiseError("over and by must be two different columns.")
         axes = [self._values(name, _POINTS if name == names[0] else 3) for name in names]
@@ -97,9 +96,6 @@ class Analysis:
         table = self._table(settings, self._estimate(np.array(contrasts)), "share")
         return table.with_columns(pl.col("share", "low", "high").clip(0, 1))
 
-    def _column(self, name: str) -> str:
-        return find_column(name, self.design.columns, "a prediction (from the formula)")
-
     def _values(self, name: str, points: int) -> pl.Series:
         """A factor's levels; or else up to `points` values that span the column."""
         column = self.covariates[name]
@@ -126,8 +122,6 @@ class Analysis:
     def _table(
         self, settings: pl.DataFrame, found: Estimates, name: str, **more: Floats
     ) -> pl.DataFrame:
-        from scipy.special import stdtrit
-
         margin = found.errors * stdtrit(found.freedom, (1 + self.level) / 2)
         low, high = found.values - margin, found.values + margin
         figures = {name: found.values, "std_error": found.errors, "low": low, "high": high, **more}
