@@ -28,5 +28,8 @@ def test_the_comparison_names_the_best_model(visit, download, corpus):
     comparison = tw.compare_models(corpus)
     page = visit(comparison)
     assert page.inner_text("#comparison b") == comparison.table["description"][0]
-    assert pl.read_csv(download(page))["model"].to_list() == comparison.table["model"].to_list()
-    assert pl.read_csv(download(page, "#download-other")).height == len(corpus.terms)
+    assert (
+        pl.read_csv(download(page, "#download-models"))["model"].to_list()
+        == comparison.table["model"].to_list()
+    )
+    assert pl.read_csv(download(page)).height == len(corpus.terms)

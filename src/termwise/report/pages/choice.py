@@ -15,10 +15,7 @@ _NORMAL_95 = 1.96
 
 
 def page(choice: ChoiceOfK, excerpts: int = 0) -> Page:
-    settings = {
-        "Topics": ", ".join(map(str, choice.table["k"])),
-        "Prevalence": choice.prevalence or "no covariates",
-    }
+    settings = {"Prevalence": choice.prevalence or "no covariates"}
     context = {
         "subject": "Numbers of topics",
         "settings": settings,

@@ -7,8 +7,8 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.keyness.examples import choose_documents
+from termwise.keyness.findings import Findings
 from termwise.keyness.ranking import TIED_DIGITS
-from termwise.keyness.result import Keywords
 from termwise.report.charts.figure import verdict
 from termwise.report.charts.scatters import LEADING_WORDS
 from termwise.report.charts.vega import CONTRARY
@@ -36,21 +36,19 @@ class PageRows:
 
 
 def select(
-    result: Keywords, groups: list[int], weights: list[float], underused: bool = False
+    findings: Findings, groups: list[int], weights: list[float], underused: bool = False
 ) -> PageRows:
     """Keep the words that lead at any weight; then those that hold; then the best of the rest."""
-    everything = result._findings.rows.with_columns(KIND)
+    everything = findings.rows.with_columns(KIND)
     bounds = everything["group"].to_numpy().searchsorted(np.add.outer(groups, [0, 1]))
     totals = np.diff(bounds).ravel().tolist()
     quota = _fair_share(totals, ROW_BUDGET)
     depth = int(np.clip(ROW_BUDGET // len(groups) // 12, LEADING_WORDS, _DEEPEST))
-    alphabet = result._findings.corpus.terms.rank("ordinal").to_numpy()
-    avoided = result._findings.top_rows(depth, underused=True).select(
-        "group", "word", avoided="rank"
-    )
+    alphabet = findings.corpus.terms.rank("ordinal").to_numpy()
+    avoided = findings.top_rows(depth, underused=True).select("group", "word", avoided="rank")
     everything = everything.join(avoided, ["group", "word"], "left", maintain_order="left")
     # With phrases, the overview passes over fragments, and so reaches deeper than its length.
-    headline = result._findings.top_rows(LEADING_WORDS, underused).select(
+    headline = findings.top_rows(LEADING_WORDS, underused).select(
         "group", "word", headline=pl.int_range(1, pl.len() + 1).over("group")
     )
     everything = everything.join(headline, ["group", "word"], "left", maintain_order="left")
@@ -100,21 +98,21 @@ def _places(chosen: Ints, size: int) -> Ints:
     return places
 
 
-def rates(result: Keywords, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
+def rates(findings: Findings, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     """The `count` of each of these words in each sibling `group`, highest rate first; and the
     most groups that are given for one word."""
-    families = np.zeros(len(result._findings.design.names), np.int64)
-    for family in result._findings.design.families:
+    families = np.zeros(len(findings.design.names), np.int64)
+    for family in findings.design.families:
         families[family.start : family.stop] = family.start
 
     def keyed(table: pl.DataFrame) -> pl.DataFrame:
         family: Floats = families[table["group"].to_numpy()]
         return table.with_columns(
-            key=family * len(result._findings.corpus.terms) + table["word"].to_numpy()
+            key=family * len(findings.corpus.terms) + table["word"].to_numpy()
         )
 
     cells = keyed(
-        result._findings.rows.select("word", "group", "count", "rate").filter(pl.col("count") > 0)
+        findings.rows.select("word", "group", "count", "rate").filter(pl.col("count") > 0)
     )
     cells = cells.join(keyed(rows.select("word", "group")), "key", "semi")
     cells = cells.sort("key", "rate", "group", descending=[False, True, False])
@@ -124,15 +122,15 @@ def rates(result: Keywords, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     return cells.select("word", "group", "count"), most
 
 
-def excerpts(result: Keywords, rows: pl.DataFrame, each: int) -> pl.DataFrame:
+def excerpts(findings: Findings, rows: pl.DataFrame, each: int) -> pl.DataFrame:
     """`parts` of texts, every second one being the word, for the rows likeliest to be read."""
-    corpus = result._findings.corpus
+    corpus = findings.corpus
     rows = rows.with_row_index("place").filter(pl.col("count") > 0)
     # Every word of the overview gets its excerpts, though with many groups it gets fewer.
     leading = rows.filter(pl.col("turn") <= LEADING_WORDS).height
     each = min(each, max(2, EXCERPT_BUDGET // max(leading, 1)))
     wanted = rows.sort("turn", "group", "place").head(max(leading, EXCERPT_BUDGET // each))
-    chosen = choose_documents(corpus, result._findings.design, wanted, each)
+    chosen = choose_documents(corpus, findings.design, wanted, each)
     documents = chosen["document"].to_numpy()
     parts = []
     for excerpt in corpus.excerpts(documents, chosen["word"].to_numpy()):

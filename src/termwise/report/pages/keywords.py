@@ -8,6 +8,7 @@ from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.errors import TermwiseError, check_share
 from termwise.keyness.evidence import FEWEST_UNITS
 from termwise.keyness.findings import COLUMNS
+from termwise.keyness.ranking import TIED_DIGITS
 from termwise.keyness.result import Keywords
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
@@ -16,32 +17,23 @@ from termwise.report.charts.vega import MUTED, PLAIN, Axis, Spec
 from termwise.report.pages import keyword_rows, slider
 from termwise.report.pages.keyword_rows import KIND
 from termwise.report.views import Page
+from termwise.scoring.frex import harmonic
 
 _PLOTTED_WORDS = 600
 _KINDS = ("Used more", "Used less", "Could be chance", "Not tested")
 _RATE = Axis("Uses in 10,000 words", ",~r")
 _FREX_METHODS = ("loglog", "counts")
-_SCORES = {
-    "loglog": "FREX",
-    "counts": "FREX",
-    "g2": "G²",
-    "chi2": "χ²",
-    "log-odds": "Log-odds z",
-    "tfidf": "TF-IDF",
-}
+_SCORES = {"g2": "G²", "chi2": "χ²", "log-odds": "Log-odds z", "tfidf": "TF-IDF"}
 
 
 def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
-    corpus, design = result._findings.corpus, result._findings.design
-    weights = (
-        slider.stops(result._findings.frequency_weight)
-        if result._findings.method in _FREX_METHODS
-        else []
-    )
-    chosen = keyword_rows.select(result, design.shown, weights, underused)
+    findings = result._findings
+    corpus, design = findings.corpus, findings.design
+    weights = slider.stops(findings.frequency_weight) if findings.method in _FREX_METHODS else []
+    chosen = keyword_rows.select(findings, design.shown, weights, underused)
     rows = chosen.rows
-    rates, most_rates = keyword_rows.rates(result, rows)
+    rates, most_rates = keyword_rows.rates(findings, rows)
     words = rows["word"].unique().sort()
 
     def renumbered(table: pl.DataFrame) -> pl.DataFrame:
@@ -50,7 +42,7 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
             word=words.search_sorted(table["word"]),
         )
 
-    figures = result._findings.as_table(rows).drop("group", "term")
+    figures = findings.as_table(rows).drop("group", "term")
     more = rows.select("group", "word", "kind", "avoided", "headline", "frequency", "exclusivity")
     tables = {
         "groups": result.groups.with_columns(total=pl.Series(chosen.totals)),
@@ -62,11 +54,11 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         "rates": renumbered(rates),
     }
     if excerpts and corpus.has_texts:
-        tables["quotes"] = keyword_rows.excerpts(result, rows, excerpts)
+        tables["quotes"] = keyword_rows.excerpts(findings, rows, excerpts)
     data = {
         "columns": COLUMNS,
-        "score": _SCORES[result._findings.method],
-        "weight": float(result._findings.frequency_weight),
+        "score": _SCORES.get(findings.method, "FREX"),
+        "weight": float(findings.frequency_weight),
         "weights": weights,
         "leaders": [lists.tolist() for lists in chosen.leaders],
         "depth": chosen.depth,
@@ -82,9 +74,8 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     context = {
         "subject": "Words that define each group",
         "cautions": [one for one in result.notes if one not in corpus.notes],
-        "settings": _settings(result),
         "groups": _overview(result, underused),
-        "method": result._findings.method,
+        "method": findings.method,
         "nested": result.groups["parent"].is_not_null().any(),
         "kept_rows": rows.height,
         "all_rows": sum(chosen.totals),
@@ -95,27 +86,9 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
 
 
 def _overview(result: Keywords, underused: bool) -> list[dict[str, Any]]:
-    rows = result._findings.top_rows(scatters.LEADING_WORDS, underused)
-    lists = result._findings.as_table(rows).select("group", words=pl.struct("term", KIND))
-    lists = lists.with_columns(group=rows["group"]).group_by("group").agg("words")
-    words = dict(lists.iter_rows())
-    return [
-        group | {"top": words.get(number, [])}
-        for number, group in zip(
-            result._findings.design.shown, result.groups.to_dicts(), strict=True
-        )
-    ]
-
-
-def _settings(result: Keywords) -> dict[str, str]:
-    settings = {"Method": result._findings.method}
-    if result._findings.method in _FREX_METHODS:
-        settings["Weight on frequency"] = f"{result._findings.frequency_weight:g}"
-    settings["Unit of evidence"] = (
-        "document" if result._findings.design.clusters is None else "cluster"
-    )
-    settings["False discovery rate"] = f"{FALSE_DISCOVERY_RATE:.0%}"
-    return settings
+    rows = result.underused() if underused else result.top()
+    words = rows.group_by("group").agg(top=pl.struct("term", KIND))
+    return result.groups.join(words, "group", "left", maintain_order="left").to_dicts()
 
 
 def _group(result: Keywords, group: Any) -> tuple[int, str]:
@@ -128,35 +101,27 @@ def _group(result: Keywords, group: Any) -> tuple[int, str]:
 
 
 def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = None) -> Spec:
+    findings, weight = result._findings, frequency_weight
     number, name = _group(result, group)
-    weights = []
-    if result._findings.method in _FREX_METHODS:
-        weight = result._findings.frequency_weight if frequency_weight is None else frequency_weight
+    rows = findings.rows.filter(pl.col("count") > 0, group=number)
+    if findings.method in _FREX_METHODS:
+        weight = findings.frequency_weight if weight is None else weight
         check_share("frequency_weight", weight)
-        weights = [float(weight), *slider.stops(result._findings.frequency_weight)]
-    elif frequency_weight is not None:
-        raise TermwiseError(
-            f"frequency_weight does not apply to the method {result._findings.method!r}."
-        )
-    chosen = keyword_rows.select(result, [number], weights)
-    rows = chosen.rows.with_columns(label=result._findings.corpus.terms.gather(chosen.rows["word"]))
-    if weights:
-        best = chosen.leaders[0][0]
-        ranks = pl.repeat(None, rows.height, dtype=pl.Int64, eager=True)
-        rows = rows.with_columns(rank=ranks.scatter(best, range(1, len(best) + 1)))
-    is_plotted = (pl.int_range(pl.len()) < _PLOTTED_WORDS) | (pl.col("rank") <= chosen.depth)
-    rows = rows.filter(is_plotted, pl.col("count") > 0)
-    return filled(
-        scatters.frequency_exclusivity(len(result._findings.corpus.terms), _KINDS),
-        rows.select("label", "rank", "kind", "frequency", "exclusivity"),
-        f"Words that define {name}",
-        weight=weights[0] if weights else None,
-    )
+        scores = harmonic(rows["frequency"].to_numpy(), rows["exclusivity"].to_numpy(), weight)
+        order = pl.Series(-scores.round(TIED_DIGITS)), findings.corpus.terms[rows["word"]]
+        rows = rows.sort(order).with_columns(rank=pl.int_range(1, pl.len() + 1))
+    elif weight is not None:
+        raise TermwiseError(f"frequency_weight does not apply to the method {findings.method!r}.")
+    rows = rows.head(_PLOTTED_WORDS)
+    labels = findings.corpus.terms[rows["word"]]
+    rows = rows.select("rank", KIND, "frequency", "exclusivity", label=labels)
+    spec = scatters.frequency_exclusivity(len(findings.corpus.terms), _KINDS)
+    return filled(spec, rows, f"Words that define {name}", weight=weight)
 
 
 def _intervals(result: Keywords, group: Any = None, n: int = 15, underused: bool = False) -> Spec:
-    number, name = _group(result, group)
-    rows = result._findings.as_table(result._findings.top_rows(n, underused).filter(group=number))
+    _, name = _group(result, group)
+    rows = (result.underused(n) if underused else result.top(n)).filter(group=name)
     if rows.height and rows["log_ratio"].is_null().all():
         raise TermwiseError(f"{name!r} is too small to test, so its words have no intervals.")
     ends = {"value": "log_ratio", "low": "log_ratio_low", "high": "log_ratio_high"}

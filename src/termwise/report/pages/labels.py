@@ -49,7 +49,6 @@ def page(labels: Labels, excerpts: int = 3) -> Page:
     frex, likeliest = (labels.words(measure, _OVERVIEW_WORDS) for measure in ("frex", "prob"))
     context = {
         "subject": "Topics",
-        "settings": {"Weight on frequency": f"{labels.frequency_weight:g}"},
         "topics": [
             topic | {"frex": frex[topic["topic"]], "likeliest": likeliest[topic["topic"]]}
             for topic in topics.to_dicts()

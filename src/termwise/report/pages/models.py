@@ -1,8 +1,5 @@
 """The page and chart of `termwise.compare_models`."""
 
-from dataclasses import replace
-from typing import Any
-
 import polars as pl
 
 from termwise.profiles.compare import ModelComparison
@@ -19,20 +16,7 @@ def page(comparison: ModelComparison, excerpts: int = 10) -> Page:
     """The comparison, above the page of the words that the models describe."""
     from termwise.report.pages.terms import page as terms_page
 
-    whole = terms_page(terms(comparison.corpus), comparison=comparison, excerpts=excerpts)
-    first = {"modelsFirst": True}
-    return replace(whole, context=whole.context | first, data=whole.data | first)
-
-
-def described(comparison: ModelComparison) -> dict[str, Any]:
-    table = comparison.table
-    return {
-        "best": table["description"][0],
-        "better": table.filter(verdict="better").height,
-        "worse": table.filter(verdict="worse").height,
-        "others": table.height - 1,
-        "grids": comparison.grids(),
-    }
+    return terms_page(terms(comparison.corpus), comparison=comparison, excerpts=excerpts)
 
 
 def fit(comparison: ModelComparison) -> Spec:

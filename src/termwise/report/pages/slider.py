@@ -25,14 +25,12 @@ def leaders(
     digits: int | None = None,
 ) -> Ints:
     """For each weight, the positions of the `depth` best words. Scores tie to `digits` places."""
-    contenders = _contenders(frequency, exclusivity, depth)
-    frequency, exclusivity = frequency[contenders], exclusivity[contenders]
-    alphabet, lists = alphabet[contenders], []
+    lists = []
     for weight in weights:
         scores = harmonic(frequency, exclusivity, weight)
         scores = scores if digits is None else scores.round(digits)
         lists.append(best_words(scores, None, depth, alphabet))
-    return contenders[np.array(lists, np.int64)]
+    return np.array(lists, np.int64)
 
 
 def best_places(lists: Ints, size: int) -> Floats:
@@ -40,11 +38,3 @@ def best_places(lists: Ints, size: int) -> Floats:
     places = np.full(size, np.inf)
     np.minimum.at(places, lists.ravel(), np.tile(np.arange(1.0, lists.shape[1] + 1), len(lists)))
     return places
-
-
-def _contenders(frequency: Floats, exclusivity: Floats, depth: int) -> Ints:
-    """FREX lies between its two ranks, so a word whose better rank is too low never leads."""
-    if len(frequency) <= depth:
-        return np.arange(len(frequency))
-    assured = np.partition(np.minimum(frequency, exclusivity), -depth)[-depth]
-    return np.flatnonzero(np.maximum(frequency, exclusivity) >= assured - 1e-12)

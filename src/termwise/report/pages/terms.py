@@ -70,8 +70,7 @@ def page(
         "all_rows": in_vocabulary_order(terms).height,
         "charted": len(charted),
         "steady": _fewest_documents(terms),
-        "comparison": comparison and models.described(comparison),
-        "modelsFirst": False,
+        "comparison": comparison,
         "length_exponent": terms.model.length_exponent,
     }
     if comparison is not None:
@@ -94,11 +93,7 @@ def _fewest_documents(terms: Terms) -> int:
 
 
 def _burstiest(terms: Terms, n: int) -> pl.DataFrame:
-    rows = (
-        in_vocabulary_order(terms)
-        .with_row_index("id")
-        .filter(pl.col("documents") >= _fewest_documents(terms))
-    )
+    rows = _numbered(terms).filter(pl.col("documents") >= _fewest_documents(terms))
     return _by(rows, "burstiness").head(n)
 
 

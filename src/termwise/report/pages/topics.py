@@ -58,7 +58,7 @@ def page(
     unit = "passage" if topics._model.rules.segment else "document"
     context = base.context | {
         "lead": f"{topics.k} topics found in {counted(len(topics.rows), unit)}.",
-        "settings": _settings(topics, cluster) | base.context["settings"],
+        "settings": {"Errors clustered by": cluster} if isinstance(cluster, str) else {},
         "k": topics.k,
         "prevalence": topics.prevalence and topics.prevalence.lstrip("~ "),
         "covariates": covariates,
@@ -71,13 +71,6 @@ def page(
     if comparison is not None:
         data["figures"] |= choice.figures(comparison)
     return Page("topics", context, tables, data)
-
-
-def _settings(topics: Topics, cluster: Any) -> dict[str, str]:
-    settings = {"Topics": str(topics.k), "Prevalence": topics.prevalence or "no covariates"}
-    if cluster is not None:
-        settings["Errors clustered by"] = cluster if isinstance(cluster, str) else "given labels"
-    return settings
 
 
 def _has_few_levels(topics: Topics, name: str) -> bool:

@@ -51,6 +51,5 @@ if (tables.quotes) {
     sourceOf(one), `, where ${digits(one.expected, 2)} were expected`,
   )));
 }
-// The main button gives the table of the result that was asked for.
-offerCsv("terms.csv", data.columns, () => words, data.modelsFirst ? "download-other" : "download");
-if (tables.models) offerTable("models.csv", tables.models, data.modelsFirst ? "download" : "download-other");
+offerCsv("terms.csv", data.columns, () => words);
+if (tables.models) offerTable("models.csv", tables.models, "download-models");
