@@ -39,7 +39,7 @@ class Counted:
     """Counts on a store. Each chunk numbers its own words; `numbers` turns those into `forms`."""
 
     store: ChunkStore
-    numbers: SpillList[Ints]
+    numbers: SpillList
     sizes: list[int]  # documents in each chunk
     forms: pl.Series
     form_documents: Ints
@@ -108,8 +108,7 @@ def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Coun
     # Once it has freed a block this large, glibc reuses smaller ones instead of returning them to
     # the system, which saves faulting every batch's buffers in anew. The block is never touched.
     np.empty(32_000_000, np.uint8)
-    store, forms = store or ChunkStore(), _Forms()
-    numbers: SpillList[Ints] = SpillList()
+    store, forms, numbers = store or ChunkStore(), _Forms(), SpillList()
     documents, empty, excluded, parts = [], [], [], []
     numbered = (_Numbered(run, number) for number, run in enumerate(runs))
     start = rows = words = guessed = 0

@@ -44,15 +44,8 @@ def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Ser
 def term_finder(forms: pl.Series, places: Ints, terms: Ints) -> Callable[[Keys], Ints]:
     """A function from forms' fingerprints to their terms, if among `terms`; otherwise to -1."""
     wanted = np.flatnonzero(np.isin(places, terms))
-    keys = Words.from_series(forms[wanted]).fingerprints()
-    order = np.argsort(keys)
-    keys, numbers = keys[order], places[wanted][order]
-
-    def term_of(found: Keys) -> Ints:
-        at = keys.searchsorted(found).clip(max=len(keys) - 1)
-        return np.where(keys[at] == found, numbers[at], np.int32(-1))
-
-    return term_of
+    keys, numbers = Words.from_series(forms[wanted]).fingerprints(), places[wanted]
+    return lambda found: pl.Series(found).replace_strict(keys, numbers, default=-1).to_numpy()
 
 
 def counts_over(

@@ -4,35 +4,28 @@ import mmap
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, Generic, Protocol, TypeVar
+from typing import IO, Any, TypeVar
 
 from termwise.base import limits
 from termwise.base.executor import stream
 from termwise.base.files import scratch_file, write_scratch
 from termwise.corpus.chunks import Chunk
 
-
-class _Sized(Protocol):
-    @property
-    def nbytes(self) -> int: ...
-
-
-Item = TypeVar("Item", bound=_Sized)
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 
-class SpillList(Generic[Item]):
-    """A list whose items go to a temporary file once it holds MEMORY_BYTES."""
+class SpillList:
+    """A list of arrays or chunks, which go to a temporary file once it holds MEMORY_BYTES."""
 
-    def __init__(self, items: Iterable[Item] = ()) -> None:
-        self._items: list[Item | slice] = []
+    def __init__(self, items: Iterable[Any] = ()) -> None:
+        self._items: list[Any] = []
         self._bytes = 0
         self._file: IO[bytes] | None = None
         for item in items:
             self.append(item)
 
-    def append(self, item: Item) -> None:
+    def append(self, item: Any) -> None:
         self._bytes += item.nbytes
         if self._bytes <= limits.MEMORY_BYTES:
             self._items.append(item)
@@ -42,10 +35,7 @@ class SpillList(Generic[Item]):
         write_scratch(self._file, pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
         self._items.append(slice(start, self._file.tell()))
 
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __getitem__(self, index: int) -> Item:
+    def __getitem__(self, index: int) -> Any:
         item = self._items[index]
         if not isinstance(item, slice):
             return item
@@ -53,18 +43,17 @@ class SpillList(Generic[Item]):
         # A mapping has no shared position, so threads and forked children can read at once.
         size, access = item.stop - item.start, mmap.ACCESS_READ
         with mmap.mmap(self._file.fileno(), size, access=access, offset=item.start) as view:
-            loaded: Item = pickle.loads(view)
-        return loaded
+            return pickle.loads(view)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpillList, ([self[index] for index in range(len(self))],)
+        return SpillList, ([self[index] for index in range(len(self._items))],)
 
 
 class ChunkStore:
     """Keeps chunks, and runs functions where they are kept."""
 
     def __init__(self) -> None:
-        self._chunks: SpillList[Chunk] = SpillList()
+        self._chunks = SpillList()
 
     def fill(
         self, make: Callable[[Part], list[tuple[Chunk, Result]]], runs: Iterable[Iterable[Part]]
