@@ -44,7 +44,7 @@ def test_a_redirected_input_is_not_overwritten(frame, tmp_path):
 
 def test_two_stray_quotes_do_not_swallow_rows(tmp_path):
     rows = 'g\ttext\na\t"so good\nb\tbad food\nb\tslow food\na\tpizza of 12"\nb\tgood food\n'
-    with pytest.raises(tw.TermwiseError, match="--quotes none"):
+    with pytest.raises(tw.TermwiseError, match='quotes="none"'):
         tw.read(save(tmp_path, "a.tsv", rows))
     assert len(tw.read(tmp_path / "a.tsv", quotes="none")) == 5
     assert len(tw.read(save(tmp_path, "b.csv", 'g,text\na,"Hello\nWell, food"\nb,food\n'))) == 2

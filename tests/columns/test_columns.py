@@ -9,13 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termwise import TermwiseError
+from termwise.base.notes import collect_notes
 from termwise.columns.groups import as_labels, check_group_count, column_labels
 from termwise.columns.values import Notation, as_quantity, typed
 from termwise.columns.where import Condition
 from termwise.io.frames import find_column
 
 
-def spelled(labels):
+def holds(text, frame=None):
+    condition = Condition(text, Notation())
+    return condition.holds(condition.cells(FRAME if frame is None else frame))
+
+
+def names_of(labels):
     return [labels.names[code] if code >= 0 else None for code in labels.codes]
 
 
@@ -26,7 +32,6 @@ def test_labels_from_any_library():
             list,
             iter,
             pd.Series,
-            pd.Categorical,
             pa.array,
             lambda v: np.array(v, object),
         ):
@@ -40,16 +45,17 @@ def test_labels_stay_as_typed_in_natural_order():
 
 @given(st.permutations(["labour", "Labour ", "Labour", "green", "GREEN"]))
 def test_spellings_merge_whatever_the_order(values):
-    labels = as_labels(values)
+    with collect_notes() as notes:
+        labels = as_labels(values)
     assert labels.names == ["GREEN", "Labour"]
-    assert "merged" in labels.notes[0]
+    assert "merged" in notes[0]
     assert labels.find(" labour") == 1
 
 
 def test_wrong_names_get_the_nearest():
-    assert find_column("party ", ["Party", "text"], "--by") == "Party"
+    assert find_column("party ", ["Party", "text"], "`by=`") == "Party"
     with pytest.raises(TermwiseError, match="Did you mean 'Party'"):
-        find_column("prty", ["Party", "text"], "--by")
+        find_column("prty", ["Party", "text"], "`by=`")
     with pytest.raises(TermwiseError, match="Did you mean 'Green'"):
         as_labels(["Green", "Red"]).find("grene")
     assert as_labels([1.0, 2.0]).find(2) == 1
@@ -82,21 +88,21 @@ FRAME = pl.DataFrame(
     ],
 )
 def test_bins(by, expected):
-    assert spelled(column_labels(FRAME, by, "--by")) == expected
+    assert names_of(column_labels(FRAME, by, "`by=`")) == expected
 
 
 def test_quartiles_are_equal_and_in_order():
-    labels = column_labels(pl.DataFrame({"age": range(100, 0, -1)}), "age:quartiles", "--by")
+    labels = column_labels(pl.DataFrame({"age": range(100, 0, -1)}), "age:quartiles", "`by=`")
     assert labels.names == ["1 to 25", "26 to 50", "51 to 75", "76 to 100"]
 
 
 @pytest.mark.parametrize(
     ("by", "message"),
-    [("unclear:month", "--date-order"), ("party:year", "'Labour'"), ("year:x", "quartiles")],
+    [("unclear:month", "date_order="), ("party:year", "'Labour'"), ("year:x", "quartiles")],
 )
 def test_bad_bins(by, message):
     with pytest.raises(TermwiseError, match=message):
-        column_labels(FRAME, by, "--by")
+        column_labels(FRAME, by, "`by=`")
 
 
 def test_too_many_groups():
@@ -137,7 +143,7 @@ def test_text_is_typed_only_where_nothing_is_lost(cells, expected):
 
 
 def test_ambiguous_values_need_an_option():
-    with pytest.raises(TermwiseError, match="--decimal"):
+    with pytest.raises(TermwiseError, match="decimal="):
         as_quantity(pl.Series(["1.234", "987"]))
     assert as_quantity(pl.Series(["1,234"]), Notation("comma"))[0] == 1.234
     assert as_quantity(pl.Series(["01/02/2020"]), Notation(None, "dmy"))[0] == date(2020, 2, 1)
@@ -168,7 +174,7 @@ def test_ambiguous_values_need_an_option():
     ],
 )
 def test_where(condition, rows):
-    assert np.flatnonzero(Condition(condition, Notation()).holds(FRAME)).tolist() == rows
+    assert np.flatnonzero(holds(condition)).tolist() == rows
 
 
 @pytest.mark.parametrize(
@@ -178,12 +184,12 @@ def test_where(condition, rows):
         ("year >", "its end"),
         ("party > 3", "'Labour'"),
         ("party = 'open", "Cannot read"),
-        ("unclear > 2020-01-15", "--date-order"),
+        ("unclear > 2020-01-15", "date_order="),
     ],
 )
 def test_bad_conditions(condition, message):
     with pytest.raises(TermwiseError, match=message):
-        Condition(condition, Notation()).holds(FRAME)
+        holds(condition)
 
 
 SYMBOLS = ["=", "!=", "<", ">=", "(", ")", ",", "'", '"']
@@ -193,6 +199,6 @@ PIECES = [*FRAME.columns, *SYMBOLS, "and", "or", "not", "in", "is", "between", "
 @given(st.lists(st.sampled_from([*PIECES, "1", "1e999", "9" * 30, "2020-01-01", "-", "."])))
 def test_no_condition_ends_in_a_traceback(pieces):
     try:
-        assert len(Condition(" ".join(pieces), Notation()).holds(FRAME)) == 4
+        assert len(holds(" ".join(pieces))) == 4
     except TermwiseError as error:
-        assert "--where" in str(error) or "--date-order" in str(error)
+        assert "where=" in str(error) or "date_order=" in str(error)

@@ -6,20 +6,22 @@ import gzip
 import io
 import json
 import lzma
-from collections import Counter
+import os
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.io import mmwrite
+from xopen import zstd
 
 import termwise as tw
 from termwise.base import limits
-from termwise.io.cells import split_cells
-from termwise.io.streams import zstd
+from termwise.columns.values import Notation, typed_frame
+from termwise.io.quoting import Dialect
 from termwise.io.tables import read_table
 
 TEXTS = {
@@ -193,11 +195,11 @@ def test_sheets_and_their_values(tmp_path):
     file = save(tmp_path, "b.xlsx", workbook(Notes=[["about"]], Data=SHEET))
     assert_same_keywords(tw.read(file, sheet="data"))
     assert_same_keywords(tw.read(file, sheet=2))
-    with pytest.raises(tw.TermwiseError, match=r"'Notes', 'Data'\. Choose one with --sheet"):
+    with pytest.raises(tw.TermwiseError, match=r"'Notes', 'Data'\. Choose one with `sheet=`"):
         tw.read(file)
     frame = pl.DataFrame({"year": [1990, None], "x": [0.125, 2], "day": [date(2020, 1, 2)] * 2})
     frame.write_excel(tmp_path / "typed.xlsx")
-    assert read_table(tmp_path / "typed.xlsx").equals(frame)
+    assert typed_frame(read_table(tmp_path / "typed.xlsx"), Notation()).equals(frame)
 
 
 def test_overrides(tmp_path):
@@ -207,7 +209,7 @@ def test_overrides(tmp_path):
     assert corpus.texts([0, 1]) == ['oak "a', '"oak']
     assert corpus.metadata["column 2"].to_list() == [1.234, 2]
     escaped = save(tmp_path, "b.csv", 'text,n\n"say \\"a\\", \\\\",1\n')
-    assert read_table(escaped, quotes="backslash").rows() == [('say "a", \\', 1)]
+    assert read_table(escaped, quotes="backslash").rows() == [('say "a", \\', "1")]
 
 
 def test_a_plain_text_file_is_a_document_a_line(tmp_path):
@@ -236,8 +238,8 @@ BAD = {
     "header.csv": ("text,group\n", "has no rows"),
     "ragged.csv": ('text,group\n"a\nb",x\noak, elm,y\nyew,z\n', "3 cells on line 4"),
     "one column.csv": ("answer\noak, elm\nyew, ash, fir\nbox, bay\nfig\n", "none for one column"),
-    "quotes.tsv": ('text\tgroup\n"oak\ta\n5" elm\tb\n"a\tb\nyew"\tc\n', "--quotes none"),
-    "mixed.csv": (CSV.encode() + b"caf\xe9,x\n", "--encoding utf-8-lossy"),
+    "quotes.tsv": ('text\tgroup\n"oak\ta\n5" elm\tb\n"a\tb\nyew"\tc\n', 'quotes="none"'),
+    "mixed.csv": (CSV.encode() + b"caf\xe9,x\n", "utf-8-lossy"),
     "late.csv": ((CSV * 2000).encode() + b"caf\xe9,x\n", "line 16,001 of late.csv are not utf-8"),
     "binary.csv": (bytes(range(256)) * 9, "is not text"),
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-20], "cut short"),
@@ -248,7 +250,7 @@ BAD = {
     "cut.jsonl": (LINES[:-9], "line 6 of cut.jsonl is not valid JSON"),
     "numbers.json": ("[1, 2]", "must hold records"),
     "a.docx": (FILES["a.xlsx"], "does not read .docx"),
-    "a.mtx": ("%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 1\n", "--terms"),
+    "a.mtx": ("%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 1\n", "`terms=`"),
     "long.csv": ("doc,term,count\n1,oak,-2\n1,oak,3\n", "negative"),
 }
 
@@ -274,17 +276,21 @@ def test_a_missing_file_gets_the_nearest(tmp_path):
 cell = st.text('ab ,"\n\ré', max_size=20)
 
 
-@given(st.lists(st.tuples(cell, cell), min_size=1), st.sampled_from([0, 1]), st.data())
-def test_cells_agree_with_python_s_csv(rows, quoting, data):
-    file = io.StringIO()
-    csv.writer(file, quoting=quoting).writerows(rows)
-    content = file.getvalue().encode()
-    cells = split_cells(content, ",", None, final=True)
-    assert cells.spelled.tobytes().decode().split("\0")[:-1] == [c for row in rows for c in row]
-    assert Counter(cells.widths.tolist()) == {2: len(rows)}
-    cut = data.draw(st.integers(0, len(content)))
-    ends = split_cells(content[:cut], ",", None, final=False).ends.tolist()
-    assert ends == [end for end in cells.ends.tolist() if end <= cut]
+@given(st.text('ab,,""\n\n', max_size=40))
+def test_rows_end_where_python_s_csv_ends_them(text):
+    reader = csv.reader(lines := (text + '"\n"a"\n').splitlines(keepends=True))
+    ends = [len("".join(lines[: reader.line_num])) for _ in reader]
+    assert Dialect(",", None).row_ends("".join(lines).encode()).tolist() == ends
+
+
+@given(st.lists(st.tuples(cell, cell), min_size=1), st.sampled_from([0, 1]), st.integers(1, 80))
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_what_python_s_csv_writes_is_read_back(tmp_path, monkeypatch, rows, quoting, batch):
+    monkeypatch.setattr(limits, "BATCH_BYTES", batch)
+    file, rows = io.StringIO(), [("x", *row) for row in rows]
+    csv.writer(file, quoting=quoting).writerows([("id", "text", "more"), *rows])
+    path = save(tmp_path, "a.csv", file.getvalue())
+    assert read_table(path, quotes="double").rows() == rows
 
 
 @given(st.sampled_from(list(FILES)), st.integers(0, 9999), st.integers(0, 9), st.binary(max_size=4))
@@ -295,3 +301,39 @@ def test_no_damage_ends_in_a_traceback(tmp_path, name, at, lost, added):
     with suppress(tw.TermwiseError):
         corpus = tw.read(save(tmp_path, name, content[:at] + added + content[at + lost :]))
         assert len(corpus.texts(range(len(corpus)))) == corpus.counts.shape[0]
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("closing", ['yew"', '5" yew', "yew"])
+@pytest.mark.parametrize("text_place", [0, 1, 2])
+def test_stray_quotes_never_swallow_rows(tmp_path, separator, closing, text_place):
+    rows = [["id", "group"], *([str(n), "ab"[n % 2]] for n in range(5))]
+    for row, text in zip(rows, ["text", "ash", '"oak', "elm", closing, "fir"], strict=True):
+        row.insert(text_place, text)
+    file = save(tmp_path, "a.csv", "\n".join(map(separator.join, rows)))
+    with pytest.raises(tw.TermwiseError, match=r'quote on line 3 .* `quotes="none"`'):
+        tw.read(file)
+    assert len(read_table(file, quotes="none")) == 5
+
+
+def test_short_rows_keep_their_places(tmp_path):
+    corpus = tw.read(save(tmp_path, "a.csv", 'text,a,b\noak,1,2\n"oak\nelm"\n\nelm,3,4,\nash,5\n'))
+    assert corpus.metadata.rows() == [(1, 2), (None, None), (3, 4), (5, None)]
+    assert "fewer cells" in corpus.notes[0]
+
+
+def test_a_folder_that_spark_wrote(tmp_path):
+    save(tmp_path, "out/part-00000", FRAME[:4].write_ndjson())
+    save(tmp_path, "out/part-00001", FRAME[4:].write_ndjson())
+    for leftover in ("_SUCCESS", "_temporary/0/part-00002", ".part-00000.crc", "_committed_17"):
+        save(tmp_path, f"out/{leftover}", LINES)
+    assert_same_keywords(tw.read(tmp_path / "out"))
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="needs pipes that have a path")
+def test_stop_words_from_a_pipe():
+    output, given = os.pipe()
+    os.write(given, b"die\n")
+    os.close(given)
+    assert "die" not in tw.Corpus.from_frame(FRAME, stop_words=f"/dev/fd/{output}").vocabulary
+    os.close(output)

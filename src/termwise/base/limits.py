@@ -7,6 +7,7 @@ MEMORY_BYTES = 64_000_000  # of counts, before the rest go to disk
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_FORMS = 50_000_000  # different words and phrases, before pruning
 MAX_GROUPS = 10_000
+MAX_BRACKETS = 100  # one inside another, in a condition
 
 
 def too_large(what: str, size: int) -> TermwiseError:

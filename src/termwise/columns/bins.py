@@ -48,8 +48,8 @@ def _bin(values: pl.Series, bins: str) -> pl.Series:
         years = values.dt.year() if is_date else values.floor().cast(pl.Int64, strict=False)
         if len(odd := years.filter(years.abs() > 9999)):
             raise TermwiseError(
-                f"Column {values.name!r} holds {odd[0]}, which is no year. If it is a date, as "
-                "spreadsheets number them, save it in the form 2020-12-31."
+                f"Column {values.name!r} holds {odd[0]}, which is no year. If it is a date, "
+                "save it in the form 2020-12-31."
             )
         return years if unit == "year" else (years // _YEARS[unit] * _YEARS[unit]).cast(str) + "s"
     if unit in _PERIODS and is_date:

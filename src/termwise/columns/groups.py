@@ -9,8 +9,9 @@ from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.base.limits import MAX_GROUPS
 from termwise.base.names import listed, loosely, matching, suggestion
+from termwise.base.notes import note
 from termwise.columns.bins import binned
-from termwise.io.frames import as_series, find_column
+from termwise.io.frames import as_series, as_text, find_column
 
 # With more values than this, a column in which nearly every value occurs once is an identifier.
 _FEW_GROUPS = 100
@@ -22,13 +23,12 @@ class Groups:
 
     names: list[str]  # in a natural order that does not depend on the order of the rows
     codes: Ints  # each document's place in `names`; -1 where it has no label
-    notes: tuple[str, ...] = ()  # what the summary should say, such as that spellings were merged
 
     def find(self, value: Any) -> int:
         """The place in `names` of a group as a user typed it."""
         if isinstance(value, list | tuple | set):
             raise TermwiseError(f"Name one group, not several; got {value!r}.")
-        name = _as_text(as_series([value], "A group"))[0] or ""
+        name = as_text(as_series([value], "A group"))[0] or ""
         if found := matching(name, self.names):
             return self.names.index(found[0])
         raise TermwiseError(
@@ -37,20 +37,30 @@ class Groups:
         )
 
 
+def label_keys(values: pl.Series) -> pl.Series:
+    """What labels are compared by: their text without case or stray spaces. Null if empty."""
+    distinct = values.unique()
+    keys = _tidy(distinct).str.normalize("NFKC").str.to_lowercase()
+    return values.replace_strict(distinct, keys, default=None, return_dtype=pl.String)
+
+
+def _tidy(values: pl.Series) -> pl.Series:
+    if values.dtype.is_nested() or values.dtype == pl.Binary:
+        raise TermwiseError(
+            f"Each document needs one label, but these are of type {values.dtype}. "
+            "Give a column of text, numbers or dates."
+        )
+    text = as_text(values).str.normalize("NFC").str.replace_all(r"[\s\ufeff\u200b]+", " ")
+    return text.str.strip_chars().replace("", None)
+
+
 def as_labels(values: Any) -> Groups:
     """Group a column or a sequence of labels. Case and stray spaces make no other group."""
     series = as_series(values, "The labels").alias("value")
-    if series.dtype.is_nested() or series.dtype == pl.Binary:
-        raise TermwiseError(
-            f"Each document needs one label, but these are of type {series.dtype}. "
-            "Give a column of text, numbers or dates."
-        )
     if series.dtype in (pl.Categorical, pl.Null):
         series = series.cast(pl.String)
-    seen = series.drop_nulls().value_counts()
-    tidy = _as_text(seen["value"]).str.normalize("NFC").str.replace_all(r"[\s\ufeff\u200b]+", " ")
-    seen = seen.with_columns(name=tidy.str.strip_chars()).filter(pl.col("name") != "")
-    seen = seen.with_columns(key=pl.col("name").str.normalize("NFKC").str.to_lowercase())
+    seen = series.value_counts()
+    seen = seen.with_columns(name=_tidy(seen["value"]), key=label_keys(seen["value"])).drop_nulls()
     groups = (
         seen.sort(pl.col("count").sum().over("name"), "name", descending=[True, False])
         .group_by("key")
@@ -60,23 +70,9 @@ def as_labels(values: Any) -> Groups:
     groups = groups.sort(order).with_row_index("code")
     seen = seen.join(groups.select("key", "code"), on="key")
     codes = series.replace_strict(seen["value"], seen["code"], default=-1, return_dtype=pl.Int64)
-    notes = []
     if merged := groups.filter(pl.col("spellings") > 1)["name"].to_list():
-        notes.append(
-            f"Groups that differ only by case or spaces were merged into {listed(merged, 5)}."
-        )
-    return Groups(groups["name"].to_list(), codes.to_numpy(writable=True), tuple(notes))
-
-
-def _as_text(values: pl.Series) -> pl.Series:
-    if values.dtype == pl.Duration:
-        return values.dt.to_string("polars")
-    text = values.cast(pl.String)
-    if values.dtype.is_float():  # pandas makes floats of whole numbers that have a gap
-        return text.str.strip_suffix(".0")
-    if values.dtype == pl.Datetime:
-        return text.str.replace(r"( 00:00:00)?\.0+$", "")
-    return text
+        note(f"Groups that differ only by case or spaces were merged into {listed(merged, 5)}.")
+    return Groups(groups["name"].to_list(), codes.to_numpy(writable=True))
 
 
 def _natural_order(key: pl.Expr) -> list[pl.Expr]:

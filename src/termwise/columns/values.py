@@ -1,10 +1,12 @@
 """Numbers and dates in cells that were read as text."""
 
+import re
 from dataclasses import dataclass
 
 import polars as pl
 
 from termwise.base.errors import TermwiseError, check_choice
+from termwise.io.frames import as_text
 
 # How statistics programs write a missing number. Among labels, these are labels.
 _MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "."]
@@ -20,6 +22,15 @@ _DATES = {
     "day, then name": rf"{_DAY}[-. ]+{_MONTH_NAME}[-, ]+{_YEAR}",
     "name, then day": rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
 }
+_PERIOD = r"^(\d{4})(?:-(\d\d)|-?[qQ]([1-4]))$"  # a month or a quarter
+_DATE_WORDS = {"date", "datum", "fecha", "dob", "created", "published", "posted", "timestamp"}
+_TIME_WORDS = {*_DATE_WORDS, "time", "datetime", "utc", "at", "ts", "epoch", "updated", "edited"}
+# Words in the column's name, the range of its values, the value of 1970, and seconds in a step.
+_COUNTED_TIMES = [
+    (_DATE_WORDS, 10_000, 73_050, 25_569, 86_400),
+    (_TIME_WORDS, 1e8, 4.2e9, 0, 1),
+    (_TIME_WORDS, 1e11, 4.2e12, 0, 1e-3),
+]
 
 
 class AmbiguousError(TermwiseError):
@@ -37,19 +48,40 @@ class Notation:
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
-            check_choice("--decimal", self.decimal, ["point", "comma"])
+            check_choice("`decimal=`", self.decimal, ["point", "comma"])
         if self.date_order is not None:
-            check_choice("--date-order", self.date_order, ["dmy", "mdy"])
+            check_choice("`date_order=`", self.date_order, ["dmy", "mdy"])
 
 
 def as_quantity(column: pl.Series, notation: Notation | None = None) -> pl.Series:
-    """Text that is all numbers or all dates as such, with NA and blanks as nulls.
+    """A column as numbers or dates if all its values are such, with NA and blanks as nulls.
 
     Any other column comes back as it is. Raises if the text can be read in two ways.
     """
-    if column.dtype not in (pl.String, pl.Categorical):
+    values = _from_text(column, notation or Notation())
+    return _numbered_dates(values) if values.dtype.is_numeric() else values
+
+
+def _numbered_dates(numbers: pl.Series) -> pl.Series:
+    """Dates for numbers such as 20201231; and for Unix times and spreadsheets' day numbers, if the
+    column is named as dates are."""
+    values = numbers.cast(pl.Float64).fill_nan(None)
+    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", numbers.name).lower()))
+    if not values.count() or "id" in words:
+        return numbers
+    if values.is_between(1500_00_00, 2100_00_00).all():
+        days = as_text(values).str.to_date("%Y%m%d", strict=False)
+        return days if days.count() == values.count() else numbers
+    for names, low, high, zero, seconds in _COUNTED_TIMES:
+        if words & names and values.is_between(low, high).all():
+            moments = ((values - zero) * seconds * 1e6).round().cast(pl.Int64).cast(pl.Datetime)
+            return _as_days(moments)
+    return numbers
+
+
+def _from_text(column: pl.Series, notation: Notation) -> pl.Series:
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return column
-    notation = notation or Notation()
     # Most columns of labels show what they are at once.
     if len(column) > 100 and not _readings(_cells(column.head(100)), notation):
         return column
@@ -59,9 +91,9 @@ def as_quantity(column: pl.Series, notation: Notation | None = None) -> pl.Serie
         return column
     if len(readings) > 1 and (differ := readings[0] != readings[1]).any():
         if readings[0].dtype.is_temporal():
-            fix = "the day or the month comes first. Give --date-order dmy or --date-order mdy."
+            fix = 'the day or the month comes first. Give `date_order="dmy"` or "mdy".'
         elif cells.str.contains(r",|^\d{3}$").any():
-            fix = "its mark is for decimals or thousands. Give --decimal point or --decimal comma."
+            fix = 'its mark is for decimals or thousands. Give `decimal="point"` or "comma".'
         else:  # ordinary numbers that happen to be rounded to three places
             return readings[0]
         error = AmbiguousError(
@@ -84,13 +116,13 @@ def typed(column: pl.Series, notation: Notation) -> pl.Series:
     if column.dtype != pl.String:
         return column
     try:
-        values = as_quantity(column, notation)
+        values = _from_text(column, notation)
     except AmbiguousError:  # it matters only if the column is used, and is raised then
         return column
     if values.dtype == pl.String:
         return column
     cells = column.str.strip_chars().replace("", None)
-    if values.null_count() > cells.null_count():  # NA
+    if values.null_count() > cells.null_count() or cells.str.contains(_PERIOD).any():
         return column
     if values.dtype.is_numeric():
         is_code = cells.str.contains(r"^(0\d|\+|\d{16}|\d+[eE]\d+$)").any()
@@ -135,7 +167,17 @@ def _readings(cells: pl.Series, notation: Notation) -> list[pl.Series]:
         complete([cells.cast(pl.Int64, strict=False)])
         or complete([_numbers(cells, mark) for mark in marks])
         or complete([_dates(cells, form) for name, form in _DATES.items() if name != other_order])
+        or complete([_periods(cells)])
     )
+
+
+def _periods(cells: pl.Series) -> pl.Series:
+    """The first day of each."""
+    year, month, quarter = (
+        cells.str.extract_groups(_PERIOD).struct.unnest().cast(pl.Int32, strict=False)
+    )
+    stamps = year.cast(pl.String) + "-" + month.fill_null(3 * quarter - 2).cast(pl.String)
+    return (stamps + "-1").str.to_date("%Y-%m-%d", strict=False)
 
 
 def _numbers(cells: pl.Series, mark: str) -> pl.Series | None:
@@ -164,4 +206,8 @@ def _dates(cells: pl.Series, form: str) -> pl.Series | None:
     clock = (part.fill_null(0) for part in (hour, pl.col("minute"), pl.col("second")))
     stamps = fields.select(pl.format("{}-{}-{} {}:{}:{}", "year", month, "day", *clock)).to_series()
     moments = stamps.str.to_datetime("%Y-%m-%d %H:%M:%S", strict=False)
+    return _as_days(moments)
+
+
+def _as_days(moments: pl.Series) -> pl.Series:
     return moments.dt.date() if (moments == moments.dt.truncate("1d")).all() else moments

@@ -1,4 +1,4 @@
-"""The conditions of --where, such as `year >= 1990 and party in (Labour, Green)`.
+"""Conditions on rows, such as `year >= 1990 and party in (Labour, Green)`.
 
 Nothing is evaluated as code. Text is compared as labels are, regardless of case and stray spaces,
 and numbers and dates by value, whether or not the file stores them as such.
@@ -6,184 +6,165 @@ and numbers and dates by value, whether or not the file stores them as such.
 
 import operator
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Iterable
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import cached_property, reduce
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Bools
 from termwise.base.errors import TermwiseError
-from termwise.base.names import loosely
-from termwise.columns.groups import as_labels
-from termwise.columns.values import Notation, as_quantity, odd_cell
-from termwise.io.frames import find_column
+from termwise.base.limits import MAX_GROUPS
+from termwise.base.names import listed, loosely
+from termwise.base.notes import note
+from termwise.columns.conditions import Test, Value, parse
+from termwise.columns.groups import label_keys
+from termwise.columns.values import AmbiguousError, Notation, as_quantity, odd_cell
+from termwise.io.frames import as_text, find_column
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_VERBS = ("=", "==", "!=", "<>", *_ORDERS, "in", "not", "is", "contains", "between")
-_ENDS = ("and", "or", "&", "&&", "|", "||", ")", "]", ",", "")
-_SYMBOL = r"[<>=!]=|<>|&&|\|\||[<>=()\[\],&|]"
-_TOKEN = re.compile(
-    rf"""\s*("[^"]*"|'(?:[^']|'')*'|`[^`]*`|[“‘][^”’]*[”’]|{_SYMBOL}|(?:(?!{_SYMBOL})\S)+)"""
-)
-_QUOTES = "\"'`“‘"
-_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+)?")
+_NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d+)?|\.\d+)")
+_PERIODS = {r"\d{4}-\d\d?": "1mo", r"\d{4}-?[qQ]\d": "1q"}
+_LONGEST_LABEL = 200  # characters
 
 
-@dataclass(frozen=True)
 class Condition:
-    text: str
-    notation: Notation
+    """A column is typed by all its rows. So `cells` of each batch are gathered before `holds`."""
 
-    def holds(self, frame: pl.DataFrame) -> Bools:
-        return _Parser(self, frame).parse().fill_null(False).to_numpy()
+    def __init__(self, text: str, notation: Notation) -> None:
+        self._steps, self._notation = parse(text), notation
+        self._tests = list(dict.fromkeys(step for step in self._steps if isinstance(step, Test)))
+
+    def columns(self, names: list[str]) -> list[str]:
+        return [find_column(test.column, names, "`where=`") for test in self._tests]
+
+    def cells(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """As little of these rows as the tests need: never whole texts."""
+        longest = max([len(value.text) for test in self._tests for value in test.values], default=0)
+        cells = {}
+        for test, name in zip(self._tests, self.columns(frame.columns), strict=True):
+            column = frame[name]
+            if test.verb == "contains":
+                column = column.list.join(" ") if column.dtype == pl.List(pl.String) else column
+                part = loosely(test.values[0].text)
+                cells[str(test)] = label_keys(column).str.contains(part, literal=True)
+            elif column.dtype == pl.String:
+                cells[name] = column.str.strip_chars().str.head(longest + _LONGEST_LABEL) + ""
+            else:
+                cells[name] = column
+        return pl.DataFrame(cells)
+
+    def holds(self, cells: pl.DataFrame) -> Bools:
+        """A test of a missing value is null: neither it nor its opposite holds."""
+        columns = {column.name: _Column(column, self._notation) for column in cells}
+        results: list[pl.Series] = []
+        for step in self._steps:
+            if step == "not":
+                results.append(~results.pop())
+            elif isinstance(step, str):
+                combine = operator.and_ if step == "and" else operator.or_
+                results.append(combine(results.pop(), results.pop()))
+            elif step.verb == "contains":
+                results.append(cells[str(step)])
+            else:
+                results.append(columns[find_column(step.column, cells.columns, "")].test(step))
+        return results.pop().fill_null(False).to_numpy()
 
 
-class _Parser:
-    """Evaluates as it reads. `or` binds loosest, then `and`, then `not`.
+class _Column:
+    def __init__(self, cells: pl.Series, notation: Notation) -> None:
+        self._cells, self._notation = cells, notation
 
-    A test of a missing value is null: neither it nor its opposite holds.
-    """
+    @cached_property
+    def _keys(self) -> pl.Series:
+        return label_keys(self._cells)
 
-    def __init__(self, condition: Condition, frame: pl.DataFrame) -> None:
-        if not isinstance(condition.text, str):
-            raise TermwiseError('where must be a condition in a string, such as "year >= 1990".')
-        self.condition, self.frame = condition, frame
-        self.tokens: list[str] = [*_TOKEN.findall(condition.text), ""]
+    @cached_property
+    def _quantity(self) -> pl.Series:
+        values = as_quantity(self._cells, self._notation)
+        if values.dtype == pl.Datetime:
+            return values.dt.replace_time_zone(None)
+        is_fraction = values.dtype.is_numeric() and not values.dtype.is_integer()
+        return values.cast(pl.String).cast(pl.Float64).fill_nan(None) if is_fraction else values
 
-    def parse(self) -> pl.Series:
-        result = self._either()
-        self._expect("")
-        return result
-
-    def _either(self) -> pl.Series:
-        result = self._both()
-        while self._take("or", "|", "||"):
-            result |= self._both()
-        return result
-
-    def _both(self) -> pl.Series:
-        result = self._single()
-        while self._take("and", "&", "&&"):
-            result &= self._single()
-        return result
-
-    def _single(self) -> pl.Series:
-        if self._take("not"):
-            return ~self._single()
-        if self._take("("):
-            result = self._either()
-            self._expect(")")
-            return result
-        column = self.frame[find_column(self._phrase(_VERBS)[0], self.frame.columns, "--where")]
-        if self._take("is"):
-            negated = self._take("not")
-            self._expect("missing", "null", "empty")
-            result = pl.Series(as_labels(column).codes < 0)
-        else:
-            negated = self._take("not")
-            result = self._comparison(column)
-        return ~result if negated else result
-
-    def _comparison(self, column: pl.Series) -> pl.Series:
-        verb = self._expect(*_VERBS)
-        if verb == "in":
-            self._expect("(", "[")
-            tests = [self._equals(column)]
-            while self._take(","):
-                tests.append(self._equals(column))
-            self._expect(")", "]")
-            return reduce(operator.or_, tests)
-        if verb == "contains":
-            cells = column.list.join(" ") if column.dtype == pl.List(pl.String) else column
-            part = loosely(self._phrase()[0])
-            return _per_label(cells, lambda names: names.str.contains(part, literal=True))
-        if verb == "between":
-            above = self._ordered(column, operator.ge)
-            self._expect("and")
-            return above & self._ordered(column, operator.le)
-        if verb in _ORDERS:
-            return self._ordered(column, _ORDERS[verb])
-        if verb in ("is", "not"):
-            raise self._unreadable(verb)
-        return self._equals(column) if verb in ("=", "==") else ~self._equals(column)
-
-    def _equals(self, column: pl.Series) -> pl.Series:
-        value, quoted = self._phrase()
-        wanted = loosely(value)
-        if _NUMBER.fullmatch(value) and value.strip("+-") and not quoted:
-            if column.dtype.is_numeric():
-                return column.fill_nan(None) == (float(value) if "." in value else int(value))
-            # 2 equals 2.0 and 2,0, but not the code 002.
-            whole, _, fraction = value.partition(".")
-            fraction = fraction.rstrip("0")
-            ending = f"[.,]{fraction}0*" if fraction else "([.,]0+)?"
-            pattern = f"^{re.escape(whole or '0')}{ending}$"
-            return _per_label(column, lambda names: names.str.contains(pattern))
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", value):
-            dates = as_quantity(column, self.condition.notation)
-            column = dates.cast(pl.Date) if dates.dtype in (pl.Date, pl.Datetime) else column
-        return _per_label(column, lambda names: names == wanted)
-
-    def _ordered(self, column: pl.Series, compare: Callable[[Any, Any], pl.Series]) -> pl.Series:
-        value = self._phrase()[0]
-        limit = as_quantity(pl.Series("--where", [value]), Notation("point"))
-        values = as_quantity(column, self.condition.notation)
-        if odd_cell(column) is None:  # nothing here but blanks and NA
-            return pl.Series(dtype=pl.Boolean).clear(len(values))
-        if values.dtype.is_numeric() and limit.dtype.is_numeric():
-            return compare(values.cast(pl.Float64).fill_nan(None), float(limit[0]))
-        if values.dtype in (pl.Date, pl.Datetime):
-            if limit.dtype.is_integer():
-                return compare(values.dt.year(), limit[0])
-            if limit.dtype.is_temporal():  # a day stands for the whole of that day
-                local = values if values.dtype == pl.Date else values.dt.replace_time_zone(None)
-                return compare(local.cast(limit.dtype), limit[0])
+    def test(self, test: Test) -> pl.Series:
+        if test.verb == "missing":
+            return self._keys.is_null()
+        if test.verb == "in":
+            return self._among(test.values)
+        text = test.values[0].text
+        if found := self._limit(text):
+            return _ORDERS[test.verb](self._measured(found[0]), found[1])  # type: ignore[no-any-return]
+        if (odd := odd_cell(self._cells)) is None:  # nothing here but blanks and NA
+            return pl.Series(dtype=pl.Boolean).clear(len(self._cells))
         raise TermwiseError(
-            f"--where cannot compare column {column.name!r}, which holds {odd_cell(column)!r}, "
-            f"with {value!r}. < and > need numbers, or dates such as 2020-12-31, on both sides."
+            f"`where=` cannot compare column {self._cells.name!r}, which holds {odd!r}, with "
+            f"{text!r}. < and > need numbers, or dates such as 2020-12-31, on both sides."
         )
 
-    def _phrase(self, ends: tuple[str, ...] = _ENDS) -> tuple[str, bool]:
-        """A name or value, and whether it was in quotes. Without them it may be several words."""
-        token = self.tokens[0]
-        if token and token[0] in _QUOTES:
-            if len(token) < 2 or token[-1] not in _QUOTES + "”’":
-                raise self._unreadable(token)
-            return self.tokens.pop(0)[1:-1].replace("''", "'"), True
-        words: list[str] = []
-        while (token := self.tokens[0]) and not re.fullmatch(_SYMBOL, token):
-            if words and token.lower() in ends:
-                break
-            words.append(self.tokens.pop(0))
-        if not words:
-            raise self._unreadable(token)
-        return " ".join(words), False
+    def _limit(self, text: str) -> tuple[str, Any] | None:
+        """A typed value, and its unit: a year, month or day stands for the whole of it."""
+        kind = self._quantity.dtype
+        notation = Notation("point", self._notation.date_order)
+        limit = as_quantity(pl.Series(self._cells.name, [text]), notation)
+        if kind.is_numeric() and _NUMBER.fullmatch(text):
+            return "", int(text) if re.fullmatch(r"[-+]?\d{1,18}|[1-8]\d{18}", text) else float(
+                text
+            )
+        if kind.is_numeric() and limit.dtype.is_numeric():
+            return "", limit[0]
+        if kind in (pl.Date, pl.Datetime):
+            if limit.dtype.is_integer() and len(text) <= 4:
+                return "year", limit[0]
+            if limit.dtype.is_temporal():
+                units = [unit for form, unit in _PERIODS.items() if re.fullmatch(form, text)]
+                units.append("1d" if limit.dtype == pl.Date else "1s")
+                return units[0], limit.cast(pl.Datetime)[0]
+        return None
 
-    def _take(self, *choices: str) -> bool:
-        found = self.tokens[0].lower() in choices
-        if found:
-            self.tokens.pop(0)
-        return found
+    def _measured(self, unit: str) -> pl.Series:
+        if unit == "year":
+            return self._quantity.dt.year()
+        return self._quantity.cast(pl.Datetime).dt.truncate(unit) if unit else self._quantity
 
-    def _expect(self, *choices: str) -> str:
-        token = self.tokens[0]
-        if not self._take(*choices):
-            raise self._unreadable(token)
-        return token.lower()
+    def _among(self, values: Iterable[Value]) -> pl.Series:
+        labels = self._keys.drop_nulls().unique()
+        keys = {loosely(value.text): value for value in values}
+        found = set(labels.filter(labels.is_in(list(keys))))
+        tests = [self._keys.is_in(list(keys))]
+        # By value, 2 equals 2.0 and a year holds its days. A code such as 002 equals only itself.
+        limits: dict[str, dict[str, Any]] = {}
+        for key, value in keys.items():
+            is_number = _NUMBER.fullmatch(key) and not value.quoted
+            if is_number or re.match(r"\d+[-/q]\d", key):
+                with suppress(*[AmbiguousError] * (key in found)):
+                    if limit := self._limit(key):
+                        limits.setdefault(limit[0], {})[key] = limit[1]
+        for unit, wanted in limits.items():
+            measured = self._measured(unit)
+            numbers = pl.Series(list(wanted.values()), strict=False)
+            if not unit and numbers.dtype.is_float():
+                measured = measured.cast(pl.Float64)
+            numbers = numbers.cast(measured.dtype, strict=False)
+            equal = measured.is_in(numbers.implode()) & ~self._keys.str.contains(r"^0\d+$")
+            tests.append(equal.fill_null(False))
+            met = numbers.is_in(measured.filter(equal).unique().implode())
+            found |= {key for key, is_met in zip(wanted, met, strict=True) if is_met}
+        self._report([value.text for key, value in keys.items() if key not in found], labels)
+        return reduce(operator.or_, tests)
 
-    def _unreadable(self, token: str) -> TermwiseError:
-        place = repr(token) if token else "its end"
-        return TermwiseError(
-            f"Cannot read --where {self.condition.text!r} at {place}. "
-            """Write it as in: "year >= 1990 and party in (Labour, 'Sinn Féin')"."""
-        )
-
-
-def _per_label(column: pl.Series, test: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Apply a test of lower-case names to each row's label."""
-    labels = as_labels(column)
-    passed = test(pl.Series(labels.names, dtype=pl.String).str.normalize("NFKC").str.to_lowercase())
-    return passed.extend_constant(None, 1)[np.where(labels.codes < 0, len(passed), labels.codes)]
+    def _report(self, absent: list[str], labels: pl.Series) -> None:
+        """A value that no row has may be mistyped. "wave 3" is no slip for "wave 2", though."""
+        name = self._cells.name
+        for text in absent[:20] if len(labels) <= MAX_GROUPS else []:
+            for near in get_close_matches(loosely(text), labels, 1, 0.8):
+                if re.sub(r"\d", "", near) != re.sub(r"\d", "", loosely(text)):
+                    spelling = as_text(self._cells.filter(self._keys == near))[0]
+                    raise TermwiseError(
+                        f"No row has {text!r} in column {name!r}, as `where=` expects. "
+                        f"Did you mean {spelling!r}?"
+                    )
+        if absent:
+            note(f"No row has {listed(absent, 5)} in column {name!r}, which `where=` tests.")

@@ -10,33 +10,28 @@ import numpy as np
 import polars as pl
 
 from termwise.base import limits
-from termwise.base.arrays import Bools, Ints
+from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.io.frames import text_sizes
+
+UNNAMED = "\0"  # the column for texts that were given without one
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows of the input, in order. A loaded batch is its own part, and its own run."""
+    """Rows of the input, in order."""
 
     rows: Ints  # their numbers within the part, from 1
     texts: pl.Series  # strings, or lists of ready-made tokens
     metadata: pl.DataFrame
-    excluded: int = 0  # how many other rows the part has, which fail --where
-    notes: tuple[str, ...] = ()
-
-    def load(self) -> "Batch":
-        return self
-
-    def __iter__(self) -> Iterator["Batch"]:
-        yield self
+    excluded: int = 0  # how many other rows the part has, which fail `where`
 
     def pieces(self) -> Iterator["Batch"]:
-        for piece in _even_slices(self.texts):
+        for piece in even_slices(self.texts):
             yield Batch(self.rows[piece], self.texts[piece], self.metadata[piece])
 
 
-def _even_slices(texts: pl.Series, shared: bool = False) -> list[slice]:
+def even_slices(texts: pl.Series, shared: bool = False) -> list[slice]:
     """At least one slice, each of about BATCH_BYTES; two where threads can share the work."""
     ends = np.cumsum(text_sizes(texts) + 16)
     total = int(ends[-1]) if len(ends) else 0
@@ -57,20 +52,6 @@ Runs: TypeAlias = Iterable[Iterable[Part]]
 
 
 @dataclass(frozen=True)
-class InMemory:
-    """The runs of a table that is at hand."""
-
-    texts: pl.Series
-    metadata: pl.DataFrame
-    wanted: Bools | None
-
-    def __call__(self) -> Runs:
-        for rows in _even_slices(self.texts, shared=True):
-            wanted = None if self.wanted is None else self.wanted[rows]
-            yield as_batch(self.texts[rows], self.metadata[rows], wanted)
-
-
-@dataclass(frozen=True)
 class Origin:
     """Where a corpus came from."""
 
@@ -79,16 +60,8 @@ class Origin:
     files: tuple[Path, ...] = ()  # which no output may overwrite
     text: str | None = None
     id: str | None = None
+    where: str | None = None  # the condition that rows had to meet
     index: Any = None  # of the pandas object that held the texts
-
-
-def as_batch(texts: pl.Series, metadata: pl.DataFrame, wanted: Bools | None = None) -> Batch:
-    """Rows that are not `wanted` go, and the others keep their numbers."""
-    rows = np.arange(1, len(texts) + 1)
-    if wanted is None:
-        return Batch(rows, texts, metadata)
-    metadata = metadata.filter(wanted) if metadata.width else metadata
-    return Batch(rows[wanted], texts.filter(wanted), metadata, int((~wanted).sum()))
 
 
 def as_texts(column: pl.Series) -> pl.Series:
@@ -102,5 +75,5 @@ def as_texts(column: pl.Series) -> pl.Series:
         pass
     raise TermwiseError(
         f"The texts must be strings, or lists of tokens, but are of type {column.dtype}. "
-        "Name another column with --text."
+        "Name another column with `text=`."
     )

@@ -11,9 +11,11 @@ from termwise.base.arrays import Sparse
 from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike
 from termwise.base.names import listed, loosely
+from termwise.base.notes import note
 from termwise.columns.values import Notation, as_quantity, odd_cell
 from termwise.io.folders import joined
 from termwise.io.frames import TEXT_NAMES, find_column
+from termwise.io.paths import File
 from termwise.io.streams import read_text, unpacked
 
 _USUAL_NAMES = (
@@ -29,7 +31,6 @@ class ReadyCounts:
     vocabulary: Any
     metadata: pl.DataFrame | None
     id: str | None = None
-    notes: Sequence[str] = ()
 
 
 def long_columns(columns: list[str], counts: str | Sequence[str] | None) -> list[str] | None:
@@ -40,10 +41,10 @@ def long_columns(columns: list[str], counts: str | Sequence[str] | None) -> list
         has_text = not names.keys().isdisjoint(TEXT_NAMES)
         return [some[0] for some in found] if all(found) and not has_text else None
     given = counts.split(",") if isinstance(counts, str) else list(counts)
-    chosen = [find_column(name, columns, "--counts") for name in given]
+    chosen = [find_column(name, columns, "`counts=`") for name in given]
     if len(set(chosen)) != 3 or len(chosen) != 3:
         raise TermwiseError(
-            f"--counts takes three columns: the document, the term and the count; got {counts!r}."
+            f"`counts=` takes three columns: the document, the term and the count; got {counts!r}."
         )
     return chosen
 
@@ -63,7 +64,7 @@ def from_long(
     if decimal is None and len(odd := cells.filter(cells.str.contains(r"\d\.\d{3}\s*$"))):
         raise TermwiseError(
             f"Column {count!r} holds {odd[0]!r}. If its point marks thousands, give "
-            "--decimal comma; if not, give --decimal point."
+            '`decimal="comma"`; if not, give `decimal="point"`.'
         )
     numbers = as_quantity(frame[count], Notation(decimal or "point"))
     if not numbers.dtype.is_numeric():
@@ -82,13 +83,14 @@ def from_long(
     own = others[firsts]
     varying = [c.name for c in others if c.name != document and not own[c.name][rows].equals(c)]
     own = own.drop(varying)
-    notes = [f"Columns {listed(columns)} were read as document, term and count."]
+    note(f"Columns {listed(columns)} were read as document, term and count.")
     if varying:
-        notes.append(f"Columns that vary within a document were left out: {listed(varying)}.")
+        note(f"Columns that vary within a document were left out: {listed(varying)}.")
     if metadata is not None:
-        more, join_notes = joined(metadata, [names], id, "document")
-        own, notes = own.with_columns(more.drop(document, strict=False)), notes + join_notes
-    return ReadyCounts(matrix, vocabulary, own, document, notes)
+        own = own.with_columns(
+            joined(metadata, [names], id, "document").drop(document, strict=False)
+        )
+    return ReadyCounts(matrix, vocabulary, own, document)
 
 
 def _tidy(column: pl.Series) -> pl.Series:
@@ -98,14 +100,13 @@ def _tidy(column: pl.Series) -> pl.Series:
     return text.str.strip_chars().replace("", None)
 
 
-def is_matrix_market(path: Path, name: str) -> bool:
-    with unpacked(path, name) as file:
-        return file.read(14).lower() == b"%%matrixmarket"
+def is_matrix_market(file: File) -> bool:
+    with unpacked(file.path, file.name) as data:
+        return bytes(data.read(14)).lower() == b"%%matrixmarket"
 
 
 def from_matrix_market(
-    path: Path,
-    name: str,
+    file: File,
     vocabulary: PathLike | Sequence[str] | None,
     metadata: pl.DataFrame | None,
 ) -> ReadyCounts:
@@ -113,18 +114,18 @@ def from_matrix_market(
 
     if vocabulary is None:
         raise TermwiseError(
-            f"{name} holds counts without their words. Give --terms, a file with one word "
-            "a line, and --metadata, a table with one row a document."
+            f"{file.name} holds counts without their words. Give `terms=`, a file with one word "
+            "a line, and `metadata=`, a table with one row a document."
         )
     words: Any = vocabulary
     if isinstance(vocabulary, str | Path):
         lines = read_text(vocabulary).replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n")
         words = _tidy(pl.Series(lines)).fill_null("")
-    with unpacked(path, name) as file:
+    with unpacked(file.path, file.name) as data:
         try:
-            matrix = mmread(file)
+            matrix = mmread(data)
         except (ValueError, OverflowError, MemoryError) as error:
-            raise TermwiseError(f"{name} is not valid Matrix Market: {error}") from error
+            raise TermwiseError(f"{file.name} is not valid Matrix Market: {error}") from error
     height, width = matrix.shape
     # R's tm and others save words × documents.
     return ReadyCounts(matrix.T if height == len(words) != width else matrix, words, metadata)

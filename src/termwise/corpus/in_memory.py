@@ -1,52 +1,31 @@
-"""Make a corpus from a table, texts or counts that are in memory."""
+"""Make a corpus from a table, texts or counts that are in memory. `Corpus` documents these."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from typing import Any
 
-from termwise.columns.values import Notation
-from termwise.columns.where import Condition
-from termwise.corpus.batches import InMemory, Origin, as_texts
+import polars as pl
+
+from termwise.base.executor import check_not_forked
+from termwise.base.notes import collect_notes
+from termwise.corpus.batches import UNNAMED, Origin, as_texts, even_slices
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.counting import count
 from termwise.corpus.matrices import count_matrix
-from termwise.corpus.vocabulary import Pruning
+from termwise.corpus.request import Request
 from termwise.io.frames import (
     aligned,
     as_frame,
     as_series,
     check_same_order,
-    find_column,
     find_text_column,
     index_of,
 )
-from termwise.text.words import WordOptions, WordRules
+from termwise.io.layout import Loaded, Table
+from termwise.text.words import WordRules
 
 
-def from_frame(
-    frame: Any,
-    text: str | None = None,
-    *,
-    id: str | None = None,
-    where: str | None = None,
-    language: str | None = None,
-    min_documents: int | None = None,
-    max_terms: int | None = None,
-    **options: Unpack[WordOptions],
-) -> Corpus:
-    """Count the column `text` of a pandas, Polars or Arrow table; the rest is metadata.
-
-    The options are those of `termwise.read`.
-    """
-    index, frame = index_of(frame), as_frame(frame)
-    text = find_text_column(frame, text)
-    wanted = None if where is None else Condition(where, Notation()).holds(frame)
-    texts, frame = as_texts(frame[text]), frame.drop(text)
-    source = InMemory(texts, frame, wanted)
-    origin = Origin(
-        source, text=text, id=id and find_column(id, frame.columns, "--id"), index=index
-    )
-    rules = WordRules.choose(language, **options)
-    return _from_memory(source, Pruning(min_documents, max_terms), rules, origin)
+def from_frame(frame: Any, text: str | None = None, **options: Any) -> Corpus:
+    check_not_forked()
+    return _count(as_frame(frame), text, index_of(frame), options)
 
 
 def from_texts(
@@ -54,38 +33,29 @@ def from_texts(
     metadata: Any = None,
     language: str | None = None,
     min_documents: int | None = None,
-    *,
-    id: str | None = None,
-    where: str | None = None,
-    max_terms: int | None = None,
-    **options: Unpack[WordOptions],
+    **options: Any,
 ) -> Corpus:
-    """Count strings, or lists of ready-made tokens. `metadata` has a row for each.
-
-    The options are those of `termwise.read`.
-    """
-    series = as_series(texts, "texts")
+    check_not_forked()
+    series = as_series(texts, "texts").alias(UNNAMED)
     check_same_order(index := index_of(texts), metadata, "metadata")
-    frame = aligned(metadata, len(series))
-    wanted = None if where is None else Condition(where, Notation()).holds(frame)
-    source = InMemory(as_texts(series), frame, wanted)
-    origin = Origin(source, id=id and find_column(id, frame.columns, "--id"), index=index)
-    rules = WordRules.choose(language, **options)
-    return _from_memory(source, Pruning(min_documents, max_terms), rules, origin)
+    frame = pl.DataFrame([series, *aligned(metadata, len(series))])
+    options |= {"language": language, "min_documents": min_documents}
+    return _count(frame, series.name, index, options)
 
 
-def _from_memory(source: InMemory, pruning: Pruning, rules: WordRules, origin: Origin) -> Corpus:
-    rules = rules.given(source.texts)
-    return Corpus(count(source(), rules), pruning, rules, origin)
+def _count(frame: pl.DataFrame, text: str | None, index: Any, options: dict[str, Any]) -> Corpus:
+    with collect_notes() as notes:
+        request, text = Request(notes, **options), find_text_column(frame, text)
+        runs = [[Loaded(frame[rows])] for rows in even_slices(as_texts(frame[text]), shared=True)]
+        return request.from_tables([Table(runs, typed=True)], text, Origin(index=index))
 
 
 def from_counts(
-    matrix: Any,
-    vocabulary: Iterable[str],
-    metadata: Any = None,
-    lengths: Any = None,
+    matrix: Any, vocabulary: Iterable[str], metadata: Any = None, lengths: Any = None
 ) -> Corpus:
-    """Take a documents × words matrix as it is. `lengths` default to its row sums."""
-    check_same_order(index := index_of(matrix), metadata, "metadata")
+    check_not_forked()
+    index = index_of(matrix)
+    check_same_order(index, metadata, "metadata")
+    check_same_order(index_of(metadata), lengths, "lengths")
     found = count_matrix(matrix, vocabulary, metadata, lengths)
     return Corpus(found, None, WordRules(), Origin(index=index))

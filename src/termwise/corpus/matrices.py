@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from termwise.base.arrays import Ints, Keys, Sparse
+from termwise.base.arrays import Bools, Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
-from termwise.columns.where import Condition
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted, Documents, dropped_rows
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.corpus.word_lists import as_terms
-from termwise.io.frames import aligned
+from termwise.io.frames import aligned, check_same_order, index_of
 from termwise.text.numbering import hash_runs
 
 _CHUNK_CELLS = 400_000
@@ -38,6 +37,7 @@ def check_counts(counts: Any, lengths: Any = None) -> tuple[Sparse, Ints]:
     if lengths is None:
         return matrix, np.asarray(matrix.sum(axis=1, dtype=np.int64)).ravel()
 
+    check_same_order(index_of(counts), lengths, "lengths")
     lengths = np.asarray(lengths)
     if lengths.shape != matrix.shape[:1]:
         raise TermwiseError(
@@ -95,9 +95,9 @@ def _check_whole_numbers(name: str, values: Any) -> None:
 
 
 def count_matrix(
-    matrix: Any, vocabulary: Any, metadata: Any, lengths: Any = None, where: Condition | None = None
+    matrix: Any, vocabulary: Any, metadata: Any, lengths: Any = None, wanted: Bools | None = None
 ) -> Counted:
-    """Shelve ready-made counts as if they had been counted from texts."""
+    """Store ready-made counts as if they had been counted from texts."""
     headings = list(getattr(matrix, "columns", ()))
     matrix, lengths = check_counts(matrix, lengths)
     forms = as_terms(vocabulary)
@@ -111,7 +111,7 @@ def count_matrix(
             "The vocabulary lists the table's columns in another order. Give those."
         )
     metadata = aligned(metadata, len(lengths))
-    wanted = where.holds(metadata) if where else np.ones(len(lengths), np.bool_)
+    wanted = np.ones(len(lengths), np.bool_) if wanted is None else wanted
     kept = np.flatnonzero(wanted & (lengths > 0))
     empty, excluded = np.flatnonzero(wanted & (lengths == 0)), np.flatnonzero(~wanted)
     matrix, store = matrix[kept], ChunkStore()

@@ -1,180 +1,160 @@
-"""CSV, TSV and their kin."""
+"""CSV, TSV and their kin. Arrow parses the rows, a span of the file at a time."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from itertools import islice, pairwise
+from typing import Any
 
-import numpy as np
 import polars as pl
 
 from termwise.base import limits
-from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
-from termwise.io.cells import Cells, split_cells
+from termwise.base.notes import note
 from termwise.io.layout import (
     HEADER_SEARCH_ROWS,
     Layout,
+    Separately,
     Table,
     find_header,
-    text_table,
     without_empty_rows,
 )
+from termwise.io.quoting import Dialect
 from termwise.io.streams import Span, Stream
 
 _BYTE_ORDER_MARK = "\ufeff".encode()
-_SNIFFED_ROWS = 30
-_QUOTED_CELL = re.compile(r'(?<![^,;\t|\n]) *"(?:[^"]++|"")*+"?')
 
 
 @dataclass(frozen=True)
-class _Sheet:
+class _Body:
+    """The rows under the header."""
+
     stream: Stream
-    separator: str
-    quotes: str | None
+    dialect: Dialect
     names: list[str]
-    start: int  # the offset of the first row of data
+    start: int  # in bytes
 
     def __iter__(self) -> Iterator["DelimitedRows"]:
-        return (
-            DelimitedRows(self, span) for span in self.stream.spans(self.start, self._whole_records)
-        )
-
-    def _whole_records(self, data: bytes) -> int:
-        ends = split_cells(data, self.separator, self.quotes, final=False).ends
-        return int(ends[-1]) if len(ends) else 0
+        spans = self.stream.spans(self.start, self.dialect.whole_rows)
+        return (DelimitedRows(self.dialect, self.names, span) for span in spans)
 
 
 @dataclass(frozen=True)
 class DelimitedRows:
-    sheet: _Sheet
+    dialect: Dialect
+    names: list[str]
     span: Span
 
-    def frame(self) -> tuple[pl.DataFrame, Sequence[str]]:
-        values, places = self.cells()
-        names = self.sheet.names
-        frame = pl.DataFrame({name: values[own] for name, own in zip(names, places.T, strict=True)})
-        short = places[:, -1] == len(values) - 1
-        notes = []
-        if short.any() and without_empty_rows(frame.filter(short)).height:
-            notes.append("Some rows have fewer cells than the header; the rest were left empty.")
-        if (frame[names[0]] == names[0]).any():  # files that were joined end to end
-            repeats = frame.select(
-                pl.all_horizontal(frame[name] == name for name in names)
-            ).to_series()
-            if len(names) > 1 and repeats.any():
-                frame, notes = (
-                    frame.filter(~repeats),
-                    [*notes, "Repeats of the header were skipped."],
-                )
-        return without_empty_rows(frame), notes
-
-    def cells(self) -> tuple[pl.Series, Ints]:
-        """All cells and then a blank one, and the place among them of each row and column."""
-        sheet = self.sheet
-        cells = split_cells(self.span.read(), sheet.separator, sheet.quotes, final=True)
-        try:
-            joined = pl.Series([cells.spelled.tobytes()]).cast(pl.String)
-        except pl.exceptions.PolarsError:
-            self.span.text()  # which names the line
-            raise
-        values = joined.str.split("\0").explode()
-        firsts, width = np.cumsum(cells.widths) - cells.widths, len(sheet.names)
-        self._check_widths(cells, values, firsts)
-        if sheet.quotes is None and width > 1:
-            self._check_quotes(cells, values, firsts)
-        columns = np.arange(width)
-        return values, np.where(
-            columns < cells.widths[:, None], firsts[:, None] + columns, len(values) - 1
-        )
-
-    def _place(self, cells: Cells, record: int) -> str:
-        return self.span.place(int(cells.ends[record - 1]) if record else 0)
-
-    def _check_widths(self, cells: Cells, values: pl.Series, firsts: Ints) -> None:
-        width, separator = len(self.sheet.names), self.sheet.separator
-        if cells.widths.max() <= width:
-            return
-        records = np.repeat(np.arange(len(firsts)), cells.widths)
-        extra = np.flatnonzero(np.arange(len(records)) - firsts[records] >= width)
-        if len(filled := values[extra].str.contains(r"\S").arg_true()):
-            record = records[extra[filled[0]]]
+    def frame(self) -> pl.DataFrame:
+        data, names = self.span.read(), self.names
+        quotes = self.dialect.cell_quotes(data)
+        if (offset := self.dialect.stray_quote(data, quotes, len(names))) is not None:
             raise TermwiseError(
-                f"There are {cells.widths[record]} cells on {self._place(cells, record)}, but the "
-                f"header has {width}. Put a text that holds {separator!r} in double quotes, or "
-                "give the right --separator (none for one column), --quotes or --header-row."
+                f"The quote on {self.span.place(offset)} may open a cell of several lines, or may "
+                'be part of the text. Give `quotes="double"` for the first, or `quotes="none"` '
+                "for the second."
             )
-
-    def _check_quotes(self, cells: Cells, values: pl.Series, firsts: Ints) -> None:
-        """Where quotes are mere punctuation, two of them may have swallowed the rows between."""
-        width, separator = len(self.sheet.names), self.sheet.separator
-        needed = values.str.count_matches("\n", literal=True) * (width - 1)
-        held = values.str.count_matches(separator, literal=True)
-        suspects = (
-            (needed > 0) & (held >= needed if cells.stray_quotes else held == needed)
-        ).arg_true()
-
-        @cache
-        def labels(column: int) -> set[str]:
-            return set(values[np.minimum(firsts + column, len(values) - 1)].unique()) - {""}
-
-        def holds_labels(text: str, own: int) -> bool:
-            """Whether a cell, read as rows, would give another column only values that it has."""
-            parts = [part.strip() for part in text.replace("\n", separator).split(separator)]
-            return any(
-                labels((own + step) % width).issuperset(parts[step::width])
-                for step in range(1, width)
+        if not data.isascii():
+            self.span.text()  # which names the line of a bad byte
+        frame, uneven = self._parse(self.dialect.unpadded(data, quotes))
+        if uneven:
+            cells = pl.DataFrame(
+                [self._evened(row.text, data) for row in uneven], frame.schema, orient="row"
             )
+            places = pl.Series([row.number - 1 for row in uneven])
+            others = pl.int_range(frame.height + len(uneven), eager=True)
+            order = others.filter(~others.is_in(places.implode())).append(places).arg_sort()
+            frame = frame.vstack(cells)[order]
+        if len(names) > 1 and (frame[names[0]] == names[0]).any():  # files joined end to end
+            is_header = pl.all_horizontal(frame[name].eq_missing(name) for name in names)
+            if (rest := frame.filter(~is_header)).height < frame.height:
+                note("Repeats of the header were skipped.")
+                frame = rest
+        return without_empty_rows(frame)
 
-        records = firsts.searchsorted(suspects, "right") - 1
-        for text, cell, record in zip(values[suspects], suspects, records.tolist(), strict=True):
-            if cells.stray_quotes or holds_labels(text, cell - int(firsts[record])):
-                raise TermwiseError(
-                    f"The quote on {self._place(cells, record)} may open a cell of several lines, "
-                    "or may be part of the text. Give --quotes double for the first, or "
-                    "--quotes none for the second."
-                )
+    def rows(self) -> list[list[str]]:
+        """The cells of each row that has any. For a very wide table this is faster than `frame`."""
+        data = self.span.text().encode()
+        ends = pairwise([0, *self.dialect.row_ends(data), len(data)])
+        rows = (self._evened(data[start:end].decode(), data) for start, end in ends)
+        return [row for row in rows if any(map(str.strip, row))]
+
+    def _parse(self, data: bytes) -> tuple[pl.DataFrame, list[Any]]:
+        """The rows that have a cell for each column, and the others."""
+        import pyarrow as pa
+        from pyarrow import csv as arrow
+
+        uneven: list[Any] = []
+        table = arrow.read_csv(
+            pa.BufferReader(pa.py_buffer(data)),
+            arrow.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=self.names),
+            arrow.ParseOptions(
+                **self.dialect.for_arrow(),
+                newlines_in_values=True,
+                invalid_row_handler=lambda row: uneven.append(row) or "skip",  # type: ignore[func-returns-value]
+            ),
+            arrow.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(self.names, pa.large_string())
+            ),
+        )
+        return pl.DataFrame(table), uneven
+
+    def _evened(self, row: str, data: bytes) -> list[str]:
+        cells, width = next(self.dialect.rows(row), []), len(self.names)
+        if any(map(str.strip, cells[width:])):
+            place = self.span.place(max(data.find(row.encode()), 0))
+            raise TermwiseError(
+                f"There are {len(cells)} cells on {place}, "
+                f"but the header has {width}. Put a text that holds {self.dialect.separator!r} in "
+                "double quotes, or give the right `separator=` (none for one column), `quotes=` "
+                "or `header_row=`."
+            )
+        if len(cells) < width and any(map(str.strip, cells)):
+            note("Some rows have fewer cells than the header; the rest were left empty.")
+        return (cells + [""] * width)[:width]
 
 
 def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
     """A file that `may_be_prose` is a document a line, unless it looks like a table."""
+    needed = layout.header_row or 0
     head = stream.head(size := 200_000)
-    mark = len(_BYTE_ORDER_MARK) if head.startswith(_BYTE_ORDER_MARK) else 0
-    separator = layout.separator or _sniff(head[mark:].decode(errors="ignore"))
+    start = len(_BYTE_ORDER_MARK) if head.startswith(_BYTE_ORDER_MARK) else 0
     while True:  # rows may be whole books
-        cells = split_cells(head[mark:], separator, layout.quotes, final=len(head) < size)
-        if len(head) < size or len(cells.ends) > 3 + (layout.header_row or 0):
-            break
-        if size > 2 * limits.MAX_DOCUMENT_BYTES:
+        dialect = Dialect(layout.separator or _separator(head[start:], layout), layout.quotes)
+        ends = dialect.row_ends(head[start:] + b"\n" * (len(head) < size))
+        if len(head) < size or len(ends) > 3 + needed or size > limits.MAX_DOCUMENT_BYTES:
             break
         head = stream.head(size := 8 * size)
-    widths = cells.widths[: HEADER_SEARCH_ROWS + (layout.header_row or 0)].tolist()
-    values = iter(cells.spelled.tobytes().split(b"\0", sum(widths)))
-    rows = [[next(values)[:200].decode(errors="replace") for _ in range(n)] for n in widths]
-    if may_be_prose and layout == Layout(encoding=layout.encoding) and not _is_regular(rows):
-        sheet = _Sheet(stream, "\n", "none", ["text"], mark)
-        return text_table(stream, sheet, ["Each line is a document."])
-    header = find_header(rows, layout, stream.name)
-    start = mark + (int(cells.ends[header.rows - 1]) if header.rows else 0)
-    sheet = _Sheet(stream, separator, layout.quotes, header.names, start)
-    return text_table(stream, sheet, header.notes)
+    rows = _first_rows(head[start:], dialect, min(len(ends), HEADER_SEARCH_ROWS + needed) or 1)
+    if may_be_prose and layout == Layout(encoding=layout.encoding) and _evenness(rows) <= 0.7:
+        note("Each line is a document.")
+        body = _Body(stream, Dialect("\n", "none"), ["text"], start)
+    else:
+        names, skipped = find_header(rows, layout, stream.file.name)
+        start += int([0, *ends, len(head)][skipped])
+        body = _Body(stream, dialect, names, start)
+    return Table(Separately(body) if stream.seekable else [body])
 
 
-def _sniff(head: str) -> str:
-    """The sniffer sees only the outline of the first rows, since prose outweighs separators."""
-    import clevercsv
-
-    lines = _QUOTED_CELL.sub("x", re.sub("\r\n?", "\n", head.lstrip()))
-    # A mark before a space is punctuation, unless on a first row that has no gap under it.
-    first = re.match("(?:.*\n(?!\n))?", lines)[0]  # type: ignore[index]
-    outline = re.sub(r"[^,;\t|\n]+", "x", first + re.sub("[,;|] ", "", lines[len(first) :]))
-    sample = "\n".join([line[:2000] for line in outline.split("\n") if line][:_SNIFFED_ROWS])
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t|") if sample else None
-    return (dialect and dialect.delimiter) or ","
+def _first_rows(head: bytes, dialect: Dialect, count: int) -> list[list[str]]:
+    text = dialect.unpadded(head, dialect.cell_quotes(head))
+    rows = islice(dialect.rows(str(text, errors="replace")), count)
+    return [[cell[:200] for cell in row] for row in rows]
 
 
-def _is_regular(rows: list[list[str]]) -> bool:
+def _separator(head: bytes, layout: Layout) -> str:
+    """The separator that gives the evenest rows. Commas are the last choice, as prose has many."""
+
+    def evenness(separator: str) -> float:
+        rows = _first_rows(head, Dialect(separator, layout.quotes), HEADER_SEARCH_ROWS)
+        first = next((row for row in rows if any(row)), [])
+        return _evenness(rows) + (len(first) > 1) / 2 - (separator != ",") / 1000
+
+    return max(",\t;|", key=evenness)
+
+
+def _evenness(rows: list[list[str]]) -> float:
+    """The share of rows that have the commonest number of cells, if that is more than one."""
     # In prose a space follows each comma, so such a line counts as one cell.
     widths = Counter(sum(not cell.startswith(" ") for cell in row) for row in rows if any(row))
-    return any(width > 1 and count > 0.7 * widths.total() for width, count in widths.items())
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)

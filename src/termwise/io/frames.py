@@ -1,6 +1,6 @@
 """Take columns and tables from any library, and find columns by name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,8 +23,16 @@ def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
         )
     if len(shape := getattr(values, "shape", ())) > 1:
         raise TermwiseError(f"{what} must be a single column; got a table of shape {shape}.")
+    kind = str(getattr(values, "dtype", ""))
     if isinstance(values, pl.Series):
         series = values
+    elif kind == "category":  # of pandas
+        factor: Any = getattr(values, "array", values)
+        series = as_factor(_from_objects(factor.categories), factor.codes)
+    elif kind.startswith("period"):
+        series = _from_objects(values)
+    elif hasattr(values, "null_count"):  # of Arrow
+        series = _from_arrow(values)
     else:
         values = values if hasattr(values, "__len__") else list(values)
         try:
@@ -34,6 +42,60 @@ def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
     if series.dtype == pl.Object or series.dtype.is_extension():
         series = _from_objects(values).alias(series.name)
     return series.fill_nan(None) if series.dtype.is_float() else series
+
+
+def as_factor(levels: pl.Series, codes: Any) -> pl.Series:
+    """Categories in their own order. A code of -1 is missing."""
+    names = as_text(levels)
+    factor = names.cast(pl.Enum(names.drop_nulls().unique(maintain_order=True)))
+    return factor.extend_constant(None, 1).gather(np.asarray(codes, np.int64))
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """Values as people write them."""
+    if values.dtype == pl.Duration:
+        return values.dt.to_string("polars")
+    text = values.cast(pl.String)
+    if values.dtype.is_float():  # pandas makes floats of whole numbers that have a gap
+        return text.str.strip_suffix(".0")
+    if values.dtype == pl.Datetime:
+        return text.str.replace(r"( 00:00:00)?\.0+$", "")
+    return text
+
+
+def from_arrow(table: Any) -> pl.DataFrame:
+    """An Arrow table or batch. A nested field becomes a column of its own, such as `user.name`."""
+    described = (table.schema.pandas_metadata or {}).get("columns", [])
+    kinds = {one["field_name"]: (one["pandas_type"], one["numpy_type"]) for one in described}
+    columns: dict[str, pl.Series] = {}
+    for name, values in zip(table.schema.names, table.columns, strict=True):
+        kind, storage = kinds.get(name, ("", ""))
+        if storage.startswith("period"):
+            column = as_series(table.select([name]).to_pandas().reset_index()[name], name)
+        else:
+            column = _from_arrow(values)
+        if kind == "categorical" and column.dtype != pl.Enum:  # Parquet keeps only the values
+            column = as_factor(
+                column.unique().sort(nulls_last=True),
+                column.rank("dense").cast(int).fill_null(0) - 1,
+            )
+        columns |= _unnested(name, column)
+    return pl.DataFrame(columns)
+
+
+def _unnested(name: str, column: pl.Series) -> dict[str, pl.Series]:
+    if column.dtype != pl.Struct:
+        return {name: column}
+    fields = (_unnested(f"{name}.{field.name}", field) for field in column.struct.unnest())
+    return {key: value for field in fields for key, value in field.items()}
+
+
+def _from_arrow(values: Any) -> pl.Series:
+    if str(values.type).startswith("dictionary"):
+        values = values.combine_chunks() if hasattr(values, "chunks") else values
+        codes = pl.Series(values.indices).cast(pl.Int64).fill_null(-1)
+        return as_factor(pl.Series(values.dictionary), codes)
+    return pl.Series(values)
 
 
 def _from_objects(values: Iterable[Any]) -> pl.Series:
@@ -64,6 +126,9 @@ def as_frame(frame: Any) -> pl.DataFrame:
         return frame
     if hasattr(frame, "iloc") and frame.ndim == 1:
         frame = frame.to_frame()
+    if hasattr(frame, "column_names") and hasattr(frame, "schema"):
+        return from_arrow(frame)
+    check_same_order(None, frame, "The table")
     try:
         if not hasattr(frame, "items"):
             return pl.DataFrame(frame)
@@ -112,10 +177,22 @@ def check_same_order(index: Any, values: Any, what: str) -> None:
         )
 
 
-def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Frames one under another. A column that one lacks is null there."""
+    levels: dict[str, dict[str, None]] = {}  # of each factor, in all parts
+    for name, kind in (column for frame in frames for column in frame.schema.items()):
+        if isinstance(kind, pl.Enum):
+            levels.setdefault(name, {}).update(dict.fromkeys(kind.categories))
+    factors = {name: pl.Enum(list(found)) for name, found in levels.items()}
+    frames = [
+        frame.with_columns(c.cast(factors[c.name]) for c in frame if c.dtype == pl.Enum)
+        if factors
+        else frame
+        for frame in frames
+        if frame.width
+    ]
     try:
-        return pl.concat([f for f in frames if f.width] or [pl.DataFrame()], how="diagonal_relaxed")
+        return pl.concat(frames or [pl.DataFrame()], how="diagonal_relaxed")
     except pl.exceptions.PolarsError as error:
         raise TermwiseError(
             "A column holds different kinds of values in different parts of the input: "
@@ -141,12 +218,12 @@ def find_column(name: str, columns: list[str], option: str) -> str:
 def find_text_column(frame: pl.DataFrame, name: str | None) -> str:
     """The column named, or else the one that is plainly the text."""
     if name is not None:
-        return find_column(name, frame.columns, "--text")
+        return find_column(name, frame.columns, "`text=`")
     sizes: dict[str, int] = {}
     for column in frame.gather_every(frame.height // 5000 + 1):
         if column.dtype == pl.List(pl.String):
             column = column.list.join(" ")
-        if column.dtype in (pl.String, pl.Categorical):
+        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
             # Links and identifiers are long but are not prose.
             cells = column.cast(pl.String).str.head(2000)
             prose = cells.filter(cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}"))
@@ -161,9 +238,9 @@ def find_text_column(frame: pl.DataFrame, name: str | None) -> str:
             return candidates[0]
     if not close:
         raise TermwiseError(
-            f"There is no text in any column ({listed(frame.columns)}). Name one with --text."
+            f"There is no text in any column ({listed(frame.columns)}). Name one with `text=`."
         )
-    raise TermwiseError(f"The text could be in any of {listed(close)}. Choose one with --text.")
+    raise TermwiseError(f"The text could be in any of {listed(close)}. Choose one with `text=`.")
 
 
 def text_sizes(texts: pl.Series) -> Ints:

@@ -10,8 +10,8 @@ import polars as pl
 
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.names import loosely
+from termwise.base.notes import note
 from termwise.io.frames import TEXT_NAMES
-from termwise.io.streams import Stream
 
 HEADER_SEARCH_ROWS = 60
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": "\n"}
@@ -33,20 +33,19 @@ class Layout:
             separator = _SEPARATORS.get(str(self.separator).lower(), str(self.separator))
             if len(separator) != 1 or not "\0" < separator <= "\x7f" or separator in '"\r':
                 raise TermwiseError(
-                    f"--separator must be one ASCII character, tab or none; got {separator!r}."
+                    f"`separator=` must be one ASCII character, tab or none; got {separator!r}."
                 )
             object.__setattr__(self, "separator", separator)
         if self.quotes is not None:
-            check_choice("--quotes", self.quotes, ["double", "backslash", "none"])
+            check_choice("`quotes=`", self.quotes, ["double", "backslash", "none"])
         if self.header_row is not None:
-            check_whole("--header-row", self.header_row, 0)
+            check_whole("`header_row=`", self.header_row, 0)
 
 
 class Piece(Protocol):
     """Says where some rows of a table are."""
 
-    def frame(self) -> tuple[pl.DataFrame, Sequence[str]]:
-        """The rows, and any notes on them."""
+    def frame(self) -> pl.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Table:
 
     runs: Iterable[Iterable[Piece]]  # the pieces of one run can only be reached in order
     typed: bool = False  # the file itself says which columns are numbers and dates
-    notes: Sequence[str] = ()
+    name: str | None = None  # of its file, where that is one of several
 
     def pieces(self) -> Iterator[Piece]:
         return chain.from_iterable(self.runs)
@@ -81,46 +80,32 @@ class Loaded:
 
     rows: pl.DataFrame
 
-    def frame(self) -> tuple[pl.DataFrame, Sequence[str]]:
-        return self.rows, ()
+    def frame(self) -> pl.DataFrame:
+        return self.rows
 
 
-def text_table(stream: Stream, pieces: Iterable[Piece], notes: Sequence[str] = ()) -> Table:
-    runs = Separately(pieces) if stream.addressable else [pieces]
-    return Table(runs, notes=[*stream.notes(), *notes])
-
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]
-    rows: int  # how many rows to pass over to reach the data
-    notes: list[str]
-
-
-def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> Header:
-    """The column names among a sheet's first rows, which may begin with a title."""
+def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tuple[list[str], int]:
+    """The column names among a sheet's first rows, and how many rows come before the data."""
     rows = [[cell.strip().lstrip("\ufeff") for cell in row] for row in rows]
     if not any(map(any, rows)):
         raise TermwiseError(f"There is no text: {name} is empty.")
-    notes = []
     if layout.header_row is None:
         place = _header_place(rows, layout.text)
         if any(map(any, rows[:place])):
-            notes.append(f"Row {place + 1} was taken as the header (--header-row overrides).")
+            note(f"Row {place + 1} was taken as the header; `header_row=` names another.")
         elif len(rows[place]) == 1 and len(rows[place][0].split()) > 3:
-            notes.append("Row 1 was taken as the header; if it is a text, give --header-row 0.")
+            note("Row 1 was taken as the header; if it is a text, give `header_row=0`.")
     else:
         place = layout.header_row - 1
         if place >= len(rows):
-            raise TermwiseError(f"--header-row is {place + 1}, but {name} has fewer rows.")
+            raise TermwiseError(f"`header_row=` is {place + 1}, but {name} has fewer rows.")
     cells = list(rows[place]) if place >= 0 else []
     start = place + 1
     if any(cell.startswith('{"ImportId"') for row in rows[start + 1 : start + 2] for cell in row):
-        notes.append("Two rows under the header, which Qualtrics adds, were skipped.")
+        note("Two rows under the header, which Qualtrics adds, were skipped.")
         start += 2
     reach = max(_reach(row) for row in rows[max(place, 0) :])
-    cells = cells[:reach] if cells else [""] * reach
-    return Header(_distinct(cells), start, notes)
+    return _distinct(cells[:reach] if cells else [""] * reach), start
 
 
 def _reach(row: Sequence[str]) -> int:
@@ -166,7 +151,7 @@ def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     """Rows of a sheet that have nothing in them are layout, not documents."""
     filled = pl.repeat(False, frame.height, eager=True)
     for column in frame:
-        filled |= column.str.contains(r"\S").fill_null(False)
+        filled |= column.cast(pl.String).str.contains(r"\S").fill_null(False)
         if filled.all():
             return frame
     return frame.filter(filled)

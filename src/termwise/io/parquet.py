@@ -6,16 +6,12 @@ Polars holds a whole row group to give any of its rows, and pandas puts a millio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from termwise.base import limits
-from termwise.base.errors import TermwiseError
+from termwise.io.frames import from_arrow
 from termwise.io.layout import Loaded, Table
-from termwise.io.records import flattened
-from termwise.io.streams import reading
+from termwise.io.paths import File, reading
 
 _BATCHES_A_RUN = 4  # at least; each run reads the file's index again
 _MOST_ROWS = 50_000  # in a batch, since texts that repeat take almost no room in the file
@@ -23,21 +19,20 @@ _MOST_ROWS = 50_000  # in a batch, since texts that repeat take almost no room i
 
 @dataclass(frozen=True)
 class _RowGroups:
-    path: Path
-    name: str
+    file: File
     groups: range
     batch_rows: int
 
     def __iter__(self) -> Iterator[Loaded]:
-        with _opened(self.path, self.name) as file:
-            for batch in file.iter_batches(self.batch_rows, self.groups, use_threads=False):
+        with _opened(self.file) as reader:
+            for batch in reader.iter_batches(self.batch_rows, self.groups, use_threads=False):
                 batch.validate(full=True)  # or damaged text would pass for UTF-8
-                yield Loaded(flattened(pl.DataFrame(batch)))
+                yield Loaded(from_arrow(batch))
 
 
-def open_parquet(path: Path, name: str) -> Table:
-    with _opened(path, name) as file:
-        index = file.metadata
+def open_parquet(file: File) -> Table:
+    with _opened(file) as reader:
+        index = reader.metadata
     runs, first, rows, size = [], 0, 0, 0
     for place in range(index.num_row_groups):
         group = index.row_group(place)
@@ -45,23 +40,18 @@ def open_parquet(path: Path, name: str) -> Table:
         if size >= _BATCHES_A_RUN * limits.BATCH_BYTES or place + 1 == index.num_row_groups:
             batches = max(round(size / limits.BATCH_BYTES), 1)
             batch_rows = min(rows // batches + 1, _MOST_ROWS)
-            runs.append(_RowGroups(path, name, range(first, place + 1), batch_rows))
+            runs.append(_RowGroups(file, range(first, place + 1), batch_rows))
             first, rows, size = place + 1, 0, 0
     return Table(runs, typed=True)
 
 
 @contextmanager
-def _opened(path: Path, name: str) -> Iterator[Any]:
-    from pyarrow import ArrowException, parquet  # type: ignore[import-untyped, unused-ignore]
+def _opened(file: File) -> Iterator[Any]:
+    from pyarrow.parquet import ParquetFile
 
-    try:
-        with (
-            reading(name),
-            parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file,
-        ):
-            yield file
-    except (ArrowException, UnicodeError, pl.exceptions.PolarsError) as error:
-        reason = str(error).splitlines()[0]
-        raise TermwiseError(
-            f"Cannot read {name}: it is damaged or is not Parquet ({reason})"
-        ) from error
+    file.check_unchanged()
+    with (
+        reading(file.name),
+        ParquetFile(file.path, buffer_size=1 << 20, pre_buffer=False) as reader,
+    ):
+        yield reader

@@ -6,73 +6,112 @@ import re
 import sys
 import tempfile
 import weakref
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike, write_scratch
-from termwise.base.names import listed, suggestion
-from termwise.io.streams import ending, reading
-from termwise.io.tables import TABLE_ENDINGS
+from termwise.base.names import suggestion
 
-_DOCUMENT_ENDING = re.compile(r"\.(txt|text|md|rst|\d+)|")
+_PACKED_ENDINGS = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+_LEFTOVER = re.compile(r"~\$.*|__MACOSX|_(SUCCESS|temporary|delta_log|\w*metadata|\w+ed_\d+)")
 _OPEN_FILES = Path("/proc/self/fd")
 
 
-@dataclass(frozen=True, eq=False)
-class Files:
-    """Files as they were when first read, so that a later change is noticed."""
+@dataclass(frozen=True)
+class File:
+    """A file as it was when first seen, so that a later change is noticed."""
 
-    name: str  # of the whole, as typed
-    paths: tuple[Path, ...]
-    names: tuple[str, ...]  # of each, from the folder that they share
-    stamps: tuple[tuple[int, int], ...]  # size and time of last change
-    are_documents: bool = False  # and not tables
+    path: Path
+    name: str  # for messages; of one among several, its path from the folder that they share
+    size: int
+    changed: int  # when
     is_copy: bool = False  # of a pipe, which only this process can see
-    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def at(cls, path: Path, name: str) -> "File":
+        with reading(name):
+            status = path.stat()
+        return cls(path.absolute(), name, status.st_size, status.st_mtime_ns)
+
+    @property
+    def ending(self) -> str:
+        """The ending that says what the file holds: ".csv" for "posts.CSV.gz"."""
+        name = Path(self.name.lower())
+        return (Path(name.stem) if name.suffix in _PACKED_ENDINGS else name).suffix
 
     def check_unchanged(self) -> None:
-        for path, name, stamp in zip(self.paths, self.names, self.stamps, strict=True):
-            if _stamp(path, name) != stamp:
-                raise TermwiseError(f"{name} has changed since it was counted. Read it again.")
+        if not self.is_copy and File.at(self.path, self.name) != self:
+            raise TermwiseError(f"{self.name} has changed since it was counted. Read it again.")
 
 
-def find_files(given: PathLike) -> Files:
+@dataclass(frozen=True)
+class Found:
+    """What a path means."""
+
+    name: str  # as typed
+    files: list[File]
+    is_collection: bool = False  # a folder or a glob, however few files it has
+    were_named: bool = True  # by the path or the glob, and not merely met in a folder
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Give plain words to whatever the disk, a decompressor or a parser raises."""
+    try:
+        yield
+    except (TermwiseError, MemoryError):
+        raise
+    except Exception as error:  # each library has classes of its own
+        detail = str(error).partition("\n")[0][:200]
+        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({detail})"
+        raise TermwiseError(f"Cannot read {name}: {reason}.") from error
+
+
+def one_file(given: PathLike) -> File:
+    """The file at a path. A pipe can be read only once, so it is copied."""
+    path, name = _expanded(given), os.fspath(given)
+    with reading(name):
+        if path.is_file():
+            return File.at(path, name)
+        with path.open("rb") as pipe:
+            return _copied(pipe, name)
+
+
+def find_files(given: PathLike) -> Found:
     if not isinstance(given, str | os.PathLike):
         raise TermwiseError(
             f"read takes the path of a file, a glob or a folder; got a {type(given).__name__}. "
             "For a table in memory use Corpus.from_frame, and for strings Corpus.from_texts."
         )
-    typed = os.fspath(given)
+    path, typed = _expanded(given), os.fspath(given)
     if not typed:
         raise TermwiseError("The path is empty. Give a file, a glob or a folder.")
     if typed == "-":
-        return _copied(sys.stdin.buffer, "standard input")
-    path = Path(os.path.expanduser(typed))  # noqa: PTH111 (Path's raises on an unknown user)
+        return Found("standard input", [_copied(sys.stdin.buffer, "standard input")])
     with reading(typed):
-        if path.is_file():
-            return Files(path.name, (path.absolute(),), (path.name,), (_stamp(path, typed),))
         if path.is_dir():
-            return _several(typed, path, _walk(path), chosen=False)
+            return Found(typed, _files(path, _walk(path)), True, were_named=False)
         if path.exists():
-            with path.open("rb") as pipe:
-                return _copied(pipe, typed)
+            return Found(typed, [File.at(path, path.name) if path.is_file() else one_file(path)])
         if found := [Path(one) for one in glob.glob(str(path), recursive=True)]:  # noqa: PTH207
             root = Path(os.path.commonpath([one.parent for one in found]))
-            files = {file for one in found for file in (_walk(one) if one.is_dir() else [one])}
-            return _several(typed, root, list(files), chosen=not any(map(Path.is_dir, found)))
+            paths = {file for one in found for file in (_walk(one) if one.is_dir() else [one])}
+            return Found(typed, _files(root, list(paths)), True, not any(map(Path.is_dir, found)))
         beside = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
     if "://" in typed:
         raise TermwiseError(f"termwise reads local files only. Download {typed} first.")
     raise TermwiseError(f"There is no such file: {typed}.{suggestion(path.name, beside)}")
 
 
-def _walk(folder: Path) -> list[Path]:
-    """Every file under a folder, but for hidden ones and those that tools leave behind."""
+def _expanded(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises on an unknown user)
 
+
+def _walk(folder: Path) -> list[Path]:
     def fail(error: OSError) -> None:
         raise TermwiseError(f"Cannot read {error.filename}: {error.strerror}.")
 
@@ -82,54 +121,32 @@ def _walk(folder: Path) -> list[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        files += [Path(parent, n) for n in names if not n.startswith((".", "~$", "_SUCCESS"))]
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
     return files
 
 
-def _several(typed: str, root: Path, found: list[Path], chosen: bool) -> Files:
-    """Either the documents or the tables among the files, whichever are more."""
-    tables, documents, others = [], [], []
-    for file in sorted(found, key=lambda file: file.parts):
-        kind = ending(file)
-        if kind in TABLE_ENDINGS:
-            tables.append(file)
-        elif chosen or _DOCUMENT_ENDING.fullmatch(kind):
-            documents.append(file)
-        else:
-            others.append(file)
-    are_documents = len(documents) > len(tables)
-    files, skipped = (documents, tables) if are_documents else (tables, documents)
-    kinds = list(Counter(ending(file) or file.name for file in skipped + others))
-    if not files:
-        raise TermwiseError(
-            f"There is no text: {typed} holds no .txt files and no tables"
-            + (f", only {listed(kinds)}. Save the documents as .txt." if kinds else ".")
-        )
-    notes = []
-    if kinds:
-        notes.append(f"Skipped {counted(len(skipped + others), 'other file')}: {listed(kinds, 5)}.")
-    depth = len(root.parts)
-    # A name that is not valid Unicode still has to be shown.
-    names = tuple("/".join(file.parts[depth:]).encode(errors="replace").decode() for file in files)
-    stamps = tuple(map(_stamp, files, names))
-    paths = tuple(file.absolute() for file in files)
-    return Files(typed, paths, names, stamps, are_documents, notes=tuple(notes))
+def _files(root: Path, paths: list[Path]) -> list[File]:
+    """In order of name, without what Spark, Office and macOS leave beside the data."""
+    names = {path.parts[len(root.parts) :]: path for path in paths}
+    return [
+        # A name that is not valid Unicode still has to be shown.
+        File.at(path, "/".join(parts).encode(errors="replace").decode())
+        for parts, path in sorted(names.items())
+        if not any(_LEFTOVER.fullmatch(part) for part in parts)
+    ]
 
 
-def _stamp(path: Path, name: str) -> tuple[int, int]:
-    with reading(name):
-        status = path.stat()
-    return status.st_size, status.st_mtime_ns
-
-
-def _copied(pipe: IO[bytes], name: str) -> Files:
-    """A pipe can be read only once, so it goes to a temporary file, nameless where that can be."""
+def _copied(pipe: IO[bytes], name: str) -> File:
+    """A temporary copy. Linux can reopen a file without a name, which no crash leaves behind."""
     nameless = _OPEN_FILES.is_dir()
-    copy = (tempfile.TemporaryFile if nameless else tempfile.NamedTemporaryFile)(buffering=0)
-    while block := pipe.read(1 << 20):
-        write_scratch(copy, block)
-    path = _OPEN_FILES / str(copy.fileno()) if nameless else Path(copy.name)
-    files = Files(name, (path,), (name,), (_stamp(path, name),), is_copy=True)
-    weakref.finalize(files, copy.close)
-    return files
+    handle, place = tempfile.mkstemp()
+    path = _OPEN_FILES / str(handle) if nameless else Path(place)
+    if nameless:
+        Path(place).unlink()
+    with open(handle, "wb", buffering=0, closefd=not nameless) as copy:
+        while block := pipe.read(1 << 20):
+            write_scratch(copy, block)
+    file = replace(File.at(path, name), is_copy=True)
+    weakref.finalize(file, *((os.close, handle) if nameless else (path.unlink,)))
+    return file

@@ -74,7 +74,7 @@ def _read_list(path: Path) -> Any:
     if ending == ".npy":
         return _read_array(path)
     if ending in _TABLES:
-        return read_table(path, typed=False)
+        return read_table(path)
     text = read_text(path)
     if ending != ".json":
         return [line.strip() for line in re.split("[\r\n]", text) if line.strip()]

@@ -6,6 +6,7 @@ Such a table can have 100,000 columns, so nothing here works a column at a time.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,11 @@ import polars as pl
 
 from termwise.base.arrays import Floats
 from termwise.base.errors import TermwiseError
-from termwise.base.executor import stream
 from termwise.columns.values import AmbiguousError, as_quantity
 from termwise.io.delimited import DelimitedRows
 from termwise.io.frames import as_frame, as_series
 from termwise.io.layout import Layout
+from termwise.io.paths import one_file
 from termwise.io.tables import open_table, whole_frame
 
 _DECIMAL_POINT = r"^0\.|\.(\d\d?|\d{4,})$|[eE]"
@@ -103,22 +104,17 @@ def _flat(block: Any) -> pl.Series:
 
 
 def from_file(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
-    table = open_table(path, str(path), Layout())
+    table = open_table(file := one_file(path), Layout())
     first = next(table.pieces(), None)
-    if isinstance(first, DelimitedRows) and not is_header(_as_typed(first.sheet.names)):
-        table = open_table(path, str(path), Layout(header_row=0))
+    if isinstance(first, DelimitedRows) and not is_header(_as_typed(first.names)):
+        table = open_table(file, Layout(header_row=0))
     pieces = [piece for piece in table.pieces() if isinstance(piece, DelimitedRows)]
     if not pieces:  # Excel or Parquet, or no rows
         return from_frame(whole_frame(table))
-    names = pieces[0].sheet.names
+    names = pieces[0].names
     width = len(names)
-
-    def read(rows: DelimitedRows) -> pl.Series:
-        values, places = rows.cells()
-        values = values.str.strip_chars()
-        return values[places[(values != "").to_numpy()[places].any(axis=1)].ravel()]
-
-    values = pl.concat(stream(read, pieces))
+    cells = (pl.Series(list(chain(*piece.rows())), dtype=pl.String) for piece in pieces)
+    values = pl.concat(cells).str.strip_chars()
     starts = np.arange(0, len(values), width)[:, None]
     return Sheet(
         _as_typed(names),

@@ -1,0 +1,146 @@
+"""The one way from tables to a corpus, whether they are in files or in memory."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+import polars as pl
+
+from termwise.base.errors import TermwiseError
+from termwise.base.executor import check_not_forked
+from termwise.base.names import matching
+from termwise.columns.values import Notation, typed_frame
+from termwise.columns.where import Condition
+from termwise.corpus.batches import UNNAMED, Origin, as_texts
+from termwise.corpus.corpus import Corpus
+from termwise.corpus.count_files import ReadyCounts
+from termwise.corpus.counting import Counted, count
+from termwise.corpus.matrices import count_matrix
+from termwise.corpus.parts import Selection, TableRuns, with_file_columns
+from termwise.corpus.vocabulary import Pruning
+from termwise.io.frames import aligned, find_column, find_text_column
+from termwise.io.layout import Table
+from termwise.io.paths import File
+from termwise.text.words import WordOptions, WordRules
+
+
+class Options(WordOptions, total=False):
+    """What `read`, `from_frame` and `from_texts` all take."""
+
+    id: str | None
+    where: str | None
+    columns: Iterable[str] | None
+    language: str | None
+    min_documents: int | None
+    max_terms: int | None
+    decimal: str | None
+    date_order: str | None
+    client: Any
+
+
+class Request:
+    """The options, checked before any work is done. `notes` is the list that collects notes."""
+
+    def __init__(
+        self,
+        notes: list[str],
+        /,
+        id: str | None = None,
+        where: str | None = None,
+        columns: Iterable[str] | None = None,
+        language: str | None = None,
+        min_documents: int | None = None,
+        max_terms: int | None = None,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        client: Any = None,
+        **words: Unpack[WordOptions],
+    ) -> None:
+        check_not_forked()
+        self.notes, self.id, self.where, self.client = notes, id, where, client
+        self.columns = [columns] if isinstance(columns, str) else columns
+        self.rules = WordRules.choose(language, **words)
+        self.pruning = Pruning(min_documents, max_terms)
+        self.notation = Notation(decimal, date_order)
+        self.condition = None if where is None else Condition(where, self.notation)
+
+    def from_tables(
+        self,
+        tables: Sequence[Table],
+        text: str | None,
+        origin: Origin,
+        files: Sequence[File] = (),
+        sample: pl.DataFrame | None = None,
+    ) -> Corpus:
+        sample = first_rows(tables, origin.name) if sample is None else sample
+        text = find_text_column(sample, text)
+        id = self.id and find_column(self.id, sample.drop(text).columns, "`id=`")
+        keep = None if self.columns is None else _kept([id, *self.columns], text, sample.columns)
+        runs, everyone = TableRuns(files, tables, Selection(text, sample.columns, keep)), None
+        if self.condition:
+            runs, everyone = runs.where(self.condition)
+        rules = self.rules.given(as_texts(sample[text]))
+        found = count(runs(), rules, self._store(files))
+        origin = replace(origin, batches=runs, text=None if text == UNNAMED else text, id=id)
+        return self._corpus(found, everyone, rules, origin, all(table.typed for table in tables))
+
+    def from_counts(self, ready: ReadyCounts, origin: Origin) -> Corpus:
+        if self.rules.ngrams > 1 or self.rules.segment or self.rules.own_tokens:
+            raise TermwiseError(
+                "Ready-made counts have no word order, so `ngrams=`, `segment=` and `tokenizer=` "
+                "cannot apply. Give the texts instead."
+            )
+        everyone = aligned(ready.metadata, ready.matrix.shape[0])
+        id = ready.id or (self.id and find_column(self.id, everyone.columns, "`id=`"))
+        wanted = self.condition.holds(self.condition.cells(everyone)) if self.condition else None
+        found = count_matrix(ready.matrix, ready.vocabulary, None, wanted=wanted)
+        return self._corpus(found, everyone, self.rules, replace(origin, id=id), typed=False)
+
+    def _corpus(
+        self,
+        found: Counted,
+        everyone: pl.DataFrame | None,
+        rules: WordRules,
+        origin: Origin,
+        typed: bool,
+    ) -> Corpus:
+        """Columns are typed here, once. `everyone` has the rows that were left out, too."""
+        metadata = found.documents.metadata if everyone is None else everyone
+        if not typed or self.notation != Notation():
+            metadata = typed_frame(metadata, self.notation)
+        if everyone is not None and metadata.width:
+            metadata = metadata[found.documents.rows - 1]
+        found = replace(found, documents=replace(found.documents, metadata=metadata))
+        return Corpus(found, self.pruning, rules, replace(origin, where=self.where), self.notes)
+
+    def _store(self, files: Sequence[File]) -> Any:
+        if self.client is None:
+            return None
+        if any(file.is_copy for file in files):
+            raise TermwiseError("Workers cannot read a pipe. Give them a file that all can see.")
+        from termwise.corpus.store.dask import DaskStore
+
+        return DaskStore(self.client)
+
+
+def first_rows(tables: Sequence[Table], name: str | None) -> pl.DataFrame:
+    for table in tables:
+        for piece in table.pieces():
+            if (frame := piece.frame()).height:
+                return with_file_columns(frame, table.name)
+    raise TermwiseError(f"There is no text: {name or 'the input'} has no rows.")
+
+
+def _kept(wanted: list[str | None], text: str, columns: list[str]) -> list[str]:
+    """The columns that these name, as an analysis would take them: "a,b" and "date:year" too."""
+    kept = []
+    for name in filter(None, wanted):
+        for one in [name] if matching(name, columns) else name.split(","):
+            column = one if matching(one, columns) else one.rpartition(":")[0] or one
+            kept.append(find_column(column, columns, "grouping"))
+    if text in kept:
+        raise TermwiseError(
+            f"Column {text!r} is taken as the texts, so it cannot also group them. "
+            "Name the column of texts with `text=`, or group by another."
+        )
+    return list(dict.fromkeys(kept))

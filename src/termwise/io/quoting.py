@@ -1,0 +1,115 @@
+"""Where the rows of a CSV file end, so that it can be cut into spans and parsed in parallel.
+
+As in Excel, a quote opens a cell only at its start. So `5" disk` is text.
+"""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from termwise.base.arrays import Ints
+
+_QUOTE, _SPACE, _FEED, _RETURN = b'" \n\r'
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str  # a line feed where there is one column
+    quotes: str | None  # None where the user has not said
+
+    def rows(self, text: str) -> Iterator[list[str]]:
+        """Rows of any length, by Python's slower parser."""
+        csv.field_size_limit(2**31 - 1)
+        return csv.reader(
+            io.StringIO(text, newline=""),
+            delimiter=self._delimiter,
+            quoting=csv.QUOTE_NONE if self.quotes == "none" else csv.QUOTE_MINIMAL,
+            escapechar="\\" if self.quotes == "backslash" else None,
+        )
+
+    def for_arrow(self) -> dict[str, Any]:
+        return {
+            "delimiter": self._delimiter,
+            "quote_char": self.quotes != "none" and '"',
+            "escape_char": self.quotes == "backslash" and "\\",
+        }
+
+    @property
+    def _delimiter(self) -> str:
+        return "\x1f" if self.separator == "\n" else self.separator  # parsers need one
+
+    def row_ends(self, data: bytes) -> Ints:
+        """The offset after each row."""
+        breaks = _line_breaks(data)
+        return np.add(breaks[self.cell_quotes(data).searchsorted(breaks) % 2 == 0], 1)
+
+    def whole_rows(self, data: bytes) -> int:
+        return int(self.row_ends(data).max(initial=0))
+
+    def stray_quote(self, data: bytes, quotes: Ints, width: int) -> int | None:
+        """One of the `cell_quotes` that may be mere punctuation, and would then swallow rows."""
+        if self.quotes is not None or not len(quotes):
+            return None
+        if len(quotes) % 2:
+            return int(quotes[-1])
+        data += b"\n"
+        codes, breaks = np.frombuffer(data, np.uint8), _line_breaks(data)
+        lines = breaks.searchsorted(quotes).reshape(-1, 2)
+        is_tall = lines[:, 0] < lines[:, 1]
+        (opens, closes), lines = quotes.reshape(-1, 2)[is_tall].T, lines[is_tall]
+        if not len(opens):
+            return None
+        ends = self._is_boundary(codes[closes + 1 + (codes[closes + 1] == _SPACE)])
+        if not ends.all():
+            return int(opens[~ends][0])
+        # A cell is suspect if each of its lines would make a whole row. In prose, a comma comes
+        # before a space, or ends a line such as "Dear Sir,".
+        marks = np.flatnonzero(codes[:-1] == ord(self.separator))
+        marks = marks[~np.isin(codes[marks + 1], [_SPACE, *([_FEED, _RETURN] * (width == 2))])]
+        misfits = np.cumsum(
+            np.append(0, np.diff(marks.searchsorted(breaks), prepend=0) != width - 1)
+        )
+        suspects = opens[misfits[lines[:, 1] + 1] == misfits[lines[:, 0]]]
+        # Among many cells of several lines, a few fit by chance.
+        return int(suspects[0]) if width > 1 and 20 * len(suspects) >= len(opens) else None
+
+    def cell_quotes(self, data: bytes) -> Ints:
+        """The offsets of the quotes that open and close cells, in turn."""
+        if self.quotes == "none":
+            return np.empty(0, np.int64)
+        if self.quotes == "backslash":
+            data = data.replace(b"\\\\", b"..").replace(b'\\"', b"..")
+        codes = np.frombuffer(data, np.uint8)
+        quotes = np.flatnonzero(codes == _QUOTE)
+        firsts = quotes[np.diff(quotes, prepend=-2) > 1]
+        lasts = quotes[np.diff(quotes, append=len(data) + 1) > 1]
+        is_odd = (lasts - firsts) % 2 == 0  # a pair of quotes changes nothing
+        firsts, lasts = firsts[is_odd], lasts[is_odd]
+        # After a separator a quote opens or closes. Elsewhere it closes, or is text.
+        before = firsts - 1 - (codes[firsts - 1] == _SPACE) * (self.separator != " ")
+        may_open = self._is_boundary(codes[before.clip(0)]) | (before < 0)
+        places = np.arange(len(firsts))
+        opens = (places - np.maximum.accumulate(np.where(may_open, -1, places))) % 2 == 1
+        return np.where(opens, firsts, lasts).compress(opens | np.append(False, opens)[:-1])
+
+    def unpadded(self, data: bytes, quotes: Ints) -> Any:
+        """The bytes without the space that people type before a quoted cell: `1, "a, b"`."""
+        codes, before = np.frombuffer(data, np.uint8), quotes[::2][quotes[::2] > 0] - 1
+        spaces = before[(codes[before] == _SPACE) & (self.separator != " ")]
+        return np.delete(codes, spaces) if len(spaces) else data
+
+    def _is_boundary(self, codes: Any) -> Any:
+        return (codes == ord(self.separator)) | (codes == _FEED) | (codes == _RETURN)
+
+
+def _line_breaks(data: bytes) -> Ints:
+    """The offset of each line feed, and of each carriage return that stands for one."""
+    codes = np.frombuffer(data, np.uint8)
+    is_break = codes == _FEED
+    if _RETURN in data:
+        is_break[:-1] |= (codes[:-1] == _RETURN) & ~is_break[1:]
+    return np.flatnonzero(is_break)
