@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PUBLIC := termwise termwise.loglog termwise.labels termwise.sklearn
 
-.PHONY: demo test test-adapters lint benchmark clean
+.PHONY: demo test test-adapters test-oldest lint reference benchmark clean
 
 demo: $(VENV)/demo.done
 	$(BIN)/python examples/demo.py
@@ -11,9 +12,16 @@ demo: $(VENV)/demo.done
 test: $(VENV)/dev.done
 	$(BIN)/python -m pytest
 
-# Real models from libraries that are heavy to install. MALLET=/path/to/mallet adds its files.
+# The same tests, on the oldest version of each dependency that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv $(VENV)-oldest
+	$(PYTHON) .ci/lower_bounds.py > $(VENV)-oldest/constraints.txt
+	$(VENV)-oldest/bin/python -m pip install --quiet --constraint $(VENV)-oldest/constraints.txt --editable '.[dev]'
+	$(VENV)-oldest/bin/python -m pytest
+
+# Adds BERTopic, which is heavy to install. MALLET=/path/to/mallet adds its files.
 test-adapters: $(VENV)/dev.done
-	$(BIN)/python -m pip install --quiet torch==2.13.0 bertopic gensim tomotopy topica
+	$(BIN)/python -m pip install --quiet torch==2.13.0 bertopic
 	$(BIN)/python -m pytest tests/labels/test_adapters.py
 
 lint: $(VENV)/dev.done
@@ -22,12 +30,15 @@ lint: $(VENV)/dev.done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+reference: $(VENV)/dev.done
+	$(BIN)/pdoc --docformat numpy --no-show-source --output-directory reference $(PUBLIC)
+
 benchmark: $(VENV)/dev.done
-	$(INSTALL) duckdb topica
+	$(INSTALL) duckdb
 	$(BIN)/python -m benchmarks $(SUITES)
 
 clean:
-	rm -rf $(VENV) demo dist
+	rm -rf $(VENV) $(VENV)-oldest demo dist reference
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
