@@ -1,4 +1,5 @@
 import csv
+import datetime
 import io
 import json
 import math
@@ -8,7 +9,7 @@ import polars as pl
 import pytest
 
 import termwise as tw
-from termwise.io import export
+from termwise.io import export, xlsx
 
 
 def cells(table):
@@ -58,10 +59,40 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
     assert [cell.value for cell in ends[1:3]] == [None, 0.5]
 
 
-@pytest.mark.parametrize(
-    "column", [range(export.XLSX_ROWS + 1), ["x" * 40_000]], ids=["rows", "cell"]
-)
+@pytest.mark.parametrize("column", [range(xlsx.MAX_ROWS + 1), ["x" * 40_000]], ids=["rows", "cell"])
 def test_a_table_too_large_for_a_spreadsheet_is_refused(tmp_path, column):
     with pytest.raises(tw.TermwiseError, match="does not fit"):
         export.write_table(pl.DataFrame({"a": column}), tmp_path / "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+def test_every_kind_of_cell_comes_back_from_a_spreadsheet(tmp_path):
+    moment = datetime.datetime(2020, 2, 29, 13, 30, 5)
+    columns = {
+        "a <&> b": ["<&> 😀\r\n", None, " x "],
+        "whole": [-1, None, 3],
+        "real": [1e-300, 0.1, None],
+        "flag": [True, False, None],
+        "moment": [moment, None, moment],
+        **{f"more {n}": [n, n, n] for n in range(30)},
+    }
+    table = pl.DataFrame(columns).with_columns(
+        day=moment.date(),
+        zoned=pl.lit(moment).dt.replace_time_zone("Asia/Tokyo"),
+        early=datetime.date(1790, 1, 8),
+        level=pl.lit("x", pl.Categorical),
+        price=pl.lit("1.25").cast(pl.Decimal(9, 2)),
+        nothing=None,
+    )
+    export.write_table(table, tmp_path / "out.xlsx")
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    others = (datetime.datetime(2020, 2, 29), moment, "1790-01-08", "x", 1.25, None)
+    assert list(header) == table.columns
+    assert rows == [(*row, *others) for row in zip(*columns.values(), strict=True)]
+
+
+@pytest.mark.parametrize("height", [0, 250_000])
+def test_another_reader_gets_every_row_and_control_character(tmp_path, height):
+    table = pl.DataFrame({"n": range(height)}).with_columns(text=pl.lit("\x1b[2J _x0041_"))
+    export.write_table(table, tmp_path / "out.xlsx")
+    assert pl.read_excel(tmp_path / "out.xlsx", raise_if_empty=False).rows() == table.rows()

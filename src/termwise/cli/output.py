@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -29,7 +29,11 @@ class Output:
     ] = "table"
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Write the whole table: .csv, .xlsx, .parquet or .json."),
+        Option(
+            metavar="FILE",
+            help="Write the whole table (.csv, .xlsx, .parquet, .json), or the rows shown, for a "
+            "paper (.tex, .docx, .md).",
+        ),
     ] = None
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Write a page to read, explore and send.")
@@ -50,9 +54,11 @@ class Output:
     def check(self, inputs: Sequence[Path] = (), save: Path | None = None) -> None:
         """Refuse a bad destination before the work, not after it."""
         from termwise.io.export import WRITERS
+        from termwise.io.papers import PAPER_WRITERS
 
         if self.out is not None:
-            check_choice("The output file's ending", self.out.suffix.lower(), WRITERS)
+            endings = [*WRITERS, *PAPER_WRITERS]
+            check_choice("The output file's ending", self.out.suffix.lower(), endings)
         if self.report is not None:
             check_choice("The report's ending", self.report.suffix.lower(), (".html", ".htm"))
         elif self.excerpts is not None:
@@ -64,6 +70,7 @@ class Output:
 
     def announce(self, result: Result) -> None:
         """Say what was read, and the result's notes."""
+        self._announced.append(result)
         for line in result.summary(), *result.notes:
             say(line)
 
@@ -88,9 +95,10 @@ class Output:
         whole: "Callable[[], pl.DataFrame]",
     ) -> None:
         """End a command: write `whole()` to --out, and print `grids()`, or `shown` for programs."""
-        from termwise.io.export import as_csv, as_json, write_table
+        from termwise.io.export import as_csv, as_json
 
-        self.write(lambda path: write_table(whole(), path), self.out)
+        grids = cache(grids)
+        self.write(partial(self._write_out, grids, whole), self.out)
         if self.format == "table":
             text = as_text(grids()) + "\n"
         else:
@@ -101,6 +109,23 @@ class Output:
         sys.stdout.flush()
         if self._failures:
             raise TermwiseError(" ".join(self._failures))
+
+    def _write_out(
+        self, grids: Callable[[], Sequence[Grid]], whole: "Callable[[], pl.DataFrame]", path: Path
+    ) -> None:
+        from termwise.io.export import WRITERS, write_table
+        from termwise.io.papers import write_paper
+
+        if path.suffix.lower() in WRITERS:
+            return write_table(whole(), path)
+        from termwise.report.methods import methods, references
+
+        paragraph = " ".join(map(methods, self._announced))
+        write_paper(grids(), [paragraph, *references(paragraph)], path)
+
+    @cached_property
+    def _announced(self) -> list[Result]:
+        return []
 
     @cached_property
     def _failures(self) -> list[str]:
