@@ -100,7 +100,7 @@ def _from_liwc(path: PathLike) -> Pairs:
 
 
 def _from_table(path: PathLike) -> Pairs:
-    table = read_table(path, typed=False, header_row=0)
+    table = read_table(path, header_row=0)
     rows = [["" if cell is None else str(cell) for cell in row] for row in table.rows()]
     if any(map(_WORD_HEADING.fullmatch, map(loosely, table.columns))):  # as in Parquet
         rows.insert(0, table.columns)
