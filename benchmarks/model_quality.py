@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from scipy.special import softmax
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import ComplementNB, MultinomialNB
@@ -81,15 +82,35 @@ def tasks(texts):
         yield name, labels, [(posts.counts[a], a, posts.counts[b], b) for a, b in folds(labels)]
 
 
+def calibration_errors(labels, splits):
+    """The gap between confidence and accuracy, averaged over 15 ranges of confidence."""
+    found = {"`predict_proba`": [], "Before calibration": []}
+    for X, a, new, b in splits:
+        model = LogLogClassifier().fit(X, labels[a])
+        right, before = model.predict(new) == labels[b], model.predict_joint_log_proba(new)
+        for name, chances in zip(
+            found, (model.predict_proba(new), softmax(before, 1)), strict=True
+        ):
+            found[name] += zip(chances.max(axis=1), right, strict=True)
+    errors = {}
+    for name, pairs in found.items():
+        confidence, right = np.array(pairs).T
+        gaps = np.bincount(np.minimum(15 * confidence, 14).astype(int), confidence - right)
+        errors[name] = 100 * np.abs(gaps).sum() / len(right)
+    return errors
+
+
 def accuracy(texts):
-    columns = {}
+    columns, errors = {}, {}
     for task, labels, splits in tasks(texts):
+        errors[task] = calibration_errors(labels, splits)
         columns[task] = {
             name: 100
             * np.mean([model.fit(X, labels[a]).score(new, labels[b]) for X, a, new, b in splits])
             for name, model in CLASSIFIERS.items()
         }
     print_table("Accuracy, %", columns, max, ".1f")
+    print_table("Calibration error, %", errors, min, ".1f")
 
 
 if __name__ == "__main__":

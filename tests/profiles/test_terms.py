@@ -11,7 +11,7 @@ import termwise as tw
 from termwise.corpus import matrices
 from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.fit import tally_matrix
-from termwise.profiles.terms import in_vocabulary_order
+from termwise.profiles.terms import in_vocabulary_order, word_histograms
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +45,15 @@ def test_bands_hardly_change_the_fit(data, result):
     )
 
 
-def test_standard_errors_cover_the_truth_also_when_the_shape_comes_from_a_sample():
+def test_standard_errors_cover_the_truth_also_when_the_shape_comes_from_a_sample(monkeypatch):
     truth = tw.loglog.LogLogModel(0.7, np.linspace(-3, 0, 1200), 0.5, np.ones(1200), True, 1)
     lengths = np.random.default_rng(0).integers(20, 600, 1500)
     counts = matrices.check_counts(truth.simulate(lengths, seed=1))[0]
     bands = Bands.of(lengths)
     tally = tally_matrix(counts, bands.of_document)
-    whole, sampled = fit_banded(tally, bands), fit_banded(tally, bands, shape_cells=30_000)
+    whole = fit_banded(tally, bands)
+    monkeypatch.setattr("termwise.loglog.bands._SHAPE_CELLS", 30_000)
+    sampled = fit_banded(tally, bands)
     assert sampled.alpha != whole.alpha
     for model in whole, sampled:
         assert (model.alpha, model.length_exponent) == pytest.approx((0.7, 0.5), abs=0.03)
@@ -94,6 +96,13 @@ def test_a_words_histogram_matches_sums_over_documents(data, result):
     assert found["observed"].sum() == len(counts)
     with pytest.raises(tw.TermwiseError, match="zebra"):
         result.word("zebra")
+
+
+def test_all_words_histograms_at_once_are_those_of_each(result):
+    every = word_histograms(result, np.arange(len(result.table)))
+    for word in 0, 2, 300:
+        own = result.word(result.corpus.vocabulary[word]).drop("term")
+        assert_frame_equal(every.filter(word=word).drop("word"), own, rel_tol=1e-3, abs_tol=1e-3)
 
 
 @pytest.mark.parametrize("n", [1, 40, 10**6])

@@ -4,11 +4,13 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import optimize, sparse
+from scipy.special import softmax
 from simulated import bursty_counts, themed_texts
 
 import termwise as tw
 
 pytest.importorskip("sklearn")
+from sklearn import config_context
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import ComplementNB
@@ -30,9 +32,74 @@ def data():
     return counts, np.repeat(["a", "b", "c"], [40, 80, 120])
 
 
+class OnWholeNumbers(LogLogClassifier):
+    def _counts(self, X):
+        return super()._counts((5 * X).astype(int))
+
+
 @parametrize_with_checks([LogLogClassifier(), LogLogTransformer()])
 def test_scikit_learns_checks(estimator, check):
-    check(estimator)
+    # These pass fractions whatever an estimator's tags say.
+    gives_fractions = ("check_sample_weight_equivalence", "check_classifiers_one_label_sample")
+    check(OnWholeNumbers() if check.func.__name__.startswith(gives_fractions) else estimator)
+
+
+def test_weights_stand_for_repeated_documents(data):
+    counts, labels = data
+    weights = np.random.default_rng(0).integers(0, 4, len(labels))
+    weighted = LogLogClassifier().fit(counts, labels, sample_weight=weights)
+    repeated = LogLogClassifier().fit(counts.repeat(weights, axis=0), labels.repeat(weights))
+    np.testing.assert_allclose(weighted.predict_proba(counts), repeated.predict_proba(counts), 1e-5)
+    halved = LogLogClassifier().fit(counts, labels, sample_weight=np.where(labels == "c", 0.5, 1))
+    assert halved.class_count_.tolist() == [40, 80, 60]
+    with pytest.raises(tw.TermwiseError, match="zero or more"):
+        LogLogClassifier().fit(counts, labels, sample_weight=-weights)
+
+
+def calibration_error(model, counts, labels):
+    """The gap between confidence and accuracy, averaged over 15 ranges of confidence."""
+    chances = model.predict_proba(counts)
+    gaps = chances.max(axis=1) - (model.classes_[chances.argmax(axis=1)] == labels)
+    return np.abs(np.bincount((15 * chances.max(axis=1)).astype(int), gaps)).sum() / len(labels)
+
+
+def test_probabilities_are_honest_where_words_repeat_each_others_evidence():
+    random = np.random.default_rng(0)
+    labels = random.choice(4, 4000, p=[0.6, 0.3, 0.08, 0.02])
+    rates = 0.3 * random.lognormal(0, 0.5, (4, 20))
+    counts = np.tile(random.poisson(rates[labels]), 10)  # every word comes with nine twins
+    model = LogLogClassifier().fit(counts[:2000], labels[:2000])
+    new, joint = counts[2000:], model.predict_joint_log_proba(counts[2000:])
+    assert softmax(joint, axis=1).max(axis=1).mean() > model.score(new, labels[2000:]) + 0.2
+    assert calibration_error(model, new, labels[2000:]) < 0.06
+    assert np.array_equal(model.predict_proba(new).argmax(axis=1), joint.argmax(axis=1))
+    backwards = LogLogClassifier().fit(counts[1999::-1], labels[1999::-1])
+    np.testing.assert_allclose(backwards.predict_proba(new), model.predict_proba(new), 1e-5)
+
+
+def test_the_transformers_quick_fit_is_near_the_likeliest_model():
+    counts = bursty_counts(np.random.default_rng(0), 1500, 1200)[0]
+    quick, best = LogLogTransformer().fit(counts).model_, tw.fit_loglog(counts)
+    assert quick.length_exponent == pytest.approx(best.length_exponent, abs=0.05)
+    assert np.median(quick.beta_error / best.beta_error) == pytest.approx(1, abs=0.15)
+    np.testing.assert_allclose(quick.weights(counts).data, best.weights(counts).data, rtol=0.15)
+    assert quick.log_likelihood(counts).sum() == pytest.approx(
+        best.log_likelihood(counts).sum(), 1e-3
+    )
+
+
+def test_cells_may_come_in_any_order_or_twice(data):
+    tidy = sparse.csr_matrix(data[0])
+    twice = sparse.hstack([tidy, tidy], "csr")
+    twice = sparse.csr_matrix((twice.data, twice.indices % 151, twice.indptr), tidy.shape)
+    ours, expected = (LogLogTransformer().fit_transform(one) for one in (twice, 2 * tidy))
+    np.testing.assert_allclose(ours.toarray(), expected.toarray())
+
+
+def test_weights_stay_sparse_when_other_steps_give_pandas(data):
+    with config_context(transform_output="pandas"):
+        assert sparse.issparse(LogLogTransformer().fit_transform(data[0]))
+        assert make_pipeline(LogLogTransformer(), LinearSVC()).fit(*data).score(*data) > 0.9
 
 
 def test_plain_scores_are_the_joint_log_probability(data):
@@ -159,3 +226,5 @@ def test_it_beats_complement_naive_bayes_on_newsgroups(shared):
         for kind in (LogLogClassifier, ComplementNB)
     )
     assert ours >= theirs + 0.015
+    model = LogLogClassifier().fit(counts, train["group"])
+    assert calibration_error(model, new, test["group"].to_numpy()) < 0.05

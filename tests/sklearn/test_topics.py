@@ -9,6 +9,7 @@ import termwise as tw
 
 pytest.importorskip("sklearn")
 
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -64,3 +65,16 @@ def test_misuse_is_named():
     assert cosines(PLANTED.topics, model.fit(COUNTS).components_).max(axis=1).min() > 0.99
     with pytest.raises(ValueError, match="features"):
         model.transform(COUNTS[:, :5])
+
+
+def test_a_search_on_the_model_alone_finds_the_planted_number_of_topics():
+    search = GridSearchCV(StructuralTopicModel(), {"n_components": [2, 4, 10]}, cv=2).fit(COUNTS)
+    assert search.best_params_ == {"n_components": 4}
+    assert 1 < search.best_estimator_.perplexity(COUNTS) < COUNTS.shape[1]
+
+
+def test_shares_can_be_a_pandas_table():
+    pytest.importorskip("pandas")
+    with config_context(transform_output="pandas"):
+        shares = StructuralTopicModel(4).fit_transform(COUNTS)
+    assert list(shares.columns) == [f"structuraltopicmodel{k}" for k in range(4)]

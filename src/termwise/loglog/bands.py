@@ -15,6 +15,7 @@ from termwise.loglog.cells import Tally
 from termwise.loglog.fit import maximise
 from termwise.loglog.likelihood import Likelihood
 from termwise.loglog.model import LogLogModel
+from termwise.loglog.tables import Nodes
 
 _EXACT_LENGTHS = 16
 _SHAPE_CELLS = 1_000_000
@@ -32,7 +33,13 @@ class Bands:
     documents: Ints
 
     @classmethod
-    def of(cls, lengths: Ints, groups: Ints | int = 0, width: float = 0.125) -> Self:
+    def of(
+        cls,
+        lengths: Ints,
+        groups: Ints | int = 0,
+        width: float = 0.125,
+        weights: Floats | None = None,
+    ) -> Self:
         """`width` is in log length. The error that it brings is of second order."""
         used = (lengths > 0) & (groups >= 0)
         lengths = lengths[used]
@@ -41,17 +48,32 @@ class Bands:
         kinds = (
             np.broadcast_to(groups, used.shape)[used] * (span := bands.max(initial=0) + 1) + bands
         )
-        sizes = np.bincount(kinds)
+        weights = None if weights is None else weights[used]
+        sizes = np.bincount(kinds, weights)
         present = np.flatnonzero(sizes)
         of_document = np.full(len(used), -1, np.int32)
         of_document[used] = np.cumsum(sizes > 0)[kinds] - 1
-        means = np.bincount(kinds, lengths)[present] / sizes[present]
+        means = (
+            np.bincount(kinds, lengths if weights is None else lengths * weights)[present]
+            / sizes[present]
+        )
         return cls(of_document, present // span, means, sizes[present])
+
+    def beta_nodes(self, tail: float, length_exponent: float, step: float) -> Nodes:
+        """From a word that these documents would hardly ever hold, to one that fills one."""
+        longest = self.lengths.max()
+        lowest = -np.log(np.expm1(np.log(1e6 * max(self.documents.sum(), 1)) / tail))
+        shift = length_exponent * np.log(longest)
+        return Nodes.covering(lowest - shift, np.log(tail * longest) + 1 - shift, step)
 
 
 def sample_words(tally: Tally, words: Ints, cells: int) -> Ints:
+    return even_sample(tally.sizes, words, cells)
+
+
+def even_sample(cells_by_word: Ints, words: Ints, cells: int) -> Ints:
     """An even sample of some words, from the commonest to the rarest, of about `cells` cells."""
-    sizes = tally.sizes[words]
+    sizes = cells_by_word[words]
     stride = min(int(sizes.sum() // cells) + 1, len(words) // 200 + 1)
     return np.sort(words[np.argsort(-sizes, kind="stable")[stride // 2 :: stride]])
 
@@ -66,7 +88,7 @@ def fit_shape(
     prior: bool = True,
 ) -> LogLogModel:
     """Fit a sample of `words`, for the parameters that all words share."""
-    runs = run_each(tally.cells, tally.runs(sample_words(tally, words, cells), _RUN_CELLS))
+    runs = run_each(tally.cells, tally.runs(even_sample(tally.sizes, words, cells), _RUN_CELLS))
     return maximise(Likelihood(runs, lengths, documents), length_exponent, prior)
 
 
@@ -75,12 +97,11 @@ def fit_banded(
     bands: Bands,
     length_exponent: float | None = None,
     prior: bool = True,
-    shape_cells: int = _SHAPE_CELLS,
 ) -> LogLogModel:
-    """Fit a tally whose strata are `bands`. One of under `shape_cells` cells is fitted whole."""
+    """Fit a tally whose strata are `bands`. A small one is fitted whole."""
     words = np.arange(len(tally.sizes))
     strata = bands.lengths, bands.documents
-    shape = fit_shape(tally, *strata, words, length_exponent, shape_cells, prior)
+    shape = fit_shape(tally, *strata, words, length_exponent, _SHAPE_CELLS, prior)
     if len(shape.beta) == len(words):
         return shape
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from termwise.base.arrays import Ints, Keys
+from termwise.base.arrays import Floats, Ints, Keys
 from termwise.base.compiled import kernel
 from termwise.base.errors import TermwiseError
 from termwise.base.executor import run_each
@@ -42,7 +42,9 @@ class Cells:
 
     def sums(self, values: Ints) -> Ints:
         """Add up a value of each cell by word."""
-        return np.diff(np.append(0, np.cumsum(values, dtype=np.int64))[self.bounds])
+        return np.diff(
+            np.append(0, np.cumsum(values, dtype=np.result_type(values, np.int64)))[self.bounds]
+        )
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,8 @@ class Tally:
     def __init__(self, packing: Packing, pieces: Iterable["Keys | Tally"]) -> None:
         """Add up sorted keys, each of one document, and other tallies."""
         self.packing = packing
+        # For weighted documents: the true stratum and the weight of each stratum in the keys.
+        self.weighting: tuple[Ints, Floats] | None = None
         n_parts = min(_PARTS, packing.n_words // 256 + 1)
         self._edges = np.arange(n_parts + 1) * packing.n_words // n_parts
         self._parts = [_WordRange() for _ in range(n_parts)]
@@ -181,7 +185,10 @@ class Tally:
             picks = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], self.sizes[run])
         keys, bits = part.keys[picks].view(np.int64), self.packing.count_bits
         strata = keys >> bits & (1 << self.packing.stratum_bits) - 1
-        return Cells(run, bounds, strata, keys & (1 << bits) - 1, part.documents[picks])
+        documents: Any = part.documents[picks]
+        if self.weighting is not None:
+            strata, documents = self.weighting[0][strata], self.weighting[1][strata] * documents
+        return Cells(run, bounds, strata, keys & (1 << bits) - 1, documents)
 
 
 @kernel

@@ -19,12 +19,56 @@ from termwise.loglog.sampling import inverse_cdf
 
 
 def pmf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
-    """P(X = count)."""
+    """The probability of a count.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        P(X = count).
+
+    Examples
+    --------
+    >>> tw.loglog.pmf([0, 1, 5], 100, 0.5, -4.0).round(3)
+    array([0.685, 0.174, 0.009])
+    """
     return np.exp(logpmf(count, length, alpha, beta, length_exponent))
 
 
 def cdf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
-    """P(X ≤ count) = (1 - S(count+1)) / (1 - S(l+1))."""
+    """The probability of a count or a smaller one.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        P(X ≤ count).
+
+    Examples
+    --------
+    >>> tw.loglog.cdf([0, 1, 5], 100, 0.5, -4.0).round(3)
+    array([0.685, 0.858, 0.979])
+    """
     length, *shape = _checked(length, alpha, beta, length_exponent)
     count = np.floor(as_counts(count))
     part = log_normaliser(np.clip(count, 0, length), *shape)
@@ -32,7 +76,29 @@ def cdf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1
 
 
 def logsf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
-    """log P(X > count), accurate however far out in the tail."""
+    """The log probability of a larger count, accurate however far out in the tail.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        log P(X > count).
+
+    Examples
+    --------
+    >>> tw.loglog.logsf([0, 50], 100, 0.5, -4.0).round(3)
+    array([-1.154, -9.093])
+    """
     length, *shape = _checked(length, alpha, beta, length_exponent)
     count = np.floor(as_counts(count))
     value = log_at_least(np.clip(count, 0, length) + 1, length, *shape)
@@ -40,12 +106,56 @@ def logsf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any =
 
 
 def sf(count: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
-    """P(X > count)."""
+    """The probability of a larger count.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        P(X > count).
+
+    Examples
+    --------
+    >>> tw.loglog.sf([0, 1, 5], 100, 0.5, -4.0).round(3)
+    array([0.315, 0.142, 0.021])
+    """
     return np.exp(logsf(count, length, alpha, beta, length_exponent))
 
 
 def ppf(q: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
-    """The least count whose `cdf` reaches `q`. As in SciPy: -1 at 0, and NaN outside [0, 1]."""
+    """The least count whose `cdf` reaches `q`.
+
+    Parameters
+    ----------
+    q : array_like
+        A probability.
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        The count. As in SciPy, it is -1 at 0, and NaN outside [0, 1].
+
+    Examples
+    --------
+    >>> tw.loglog.ppf([0.5, 0.99], 100, 0.5, -4.0).round(3)
+    array([0., 8.])
+    """
     length, *shape = _checked(length, alpha, beta, length_exponent)
     return quantile(
         q,
@@ -56,7 +166,27 @@ def ppf(q: Any, length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) 
 
 
 def mean(length: Any, alpha: Any, beta: Any, length_exponent: Any = 1.0) -> Any:
-    """The expected count."""
+    """The expected count.
+
+    Parameters
+    ----------
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        The mean.
+
+    Examples
+    --------
+    >>> print(tw.loglog.mean(100, 0.5, -4.0).round(3))
+    0.719
+    """
     return expected_count(*_checked(length, alpha, beta, length_exponent))[()]
 
 
@@ -68,7 +198,31 @@ def rvs(
     size: int | tuple[int, ...] | None = None,
     random_state: Any = None,
 ) -> Any:
-    """Random counts. `random_state` is a seed or a NumPy generator."""
+    """Draw random counts.
+
+    Parameters
+    ----------
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+    size : int or tuple, optional
+        The shape of the result; by default, that of the parameters.
+    random_state : int or numpy.random.Generator, optional
+        The seed, or a source of random numbers.
+
+    Returns
+    -------
+    int or ndarray
+        The counts.
+
+    Examples
+    --------
+    >>> tw.loglog.rvs(100, 0.5, -4.0, size=8, random_state=0)
+    array([0, 0, 0, 0, 1, 2, 0, 1])
+    """
     given = _checked(length, alpha, beta, length_exponent)
     return inverse_cdf(uniform_draws(given, size, random_state), *given).astype(np.int64)[()]
 

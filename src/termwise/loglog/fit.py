@@ -33,11 +33,35 @@ def fit_loglog(
     solver: str = "newton",
     max_iterations: int = 500,
 ) -> LogLogModel:
-    """Fit one alpha, and one beta for each column of a documents × words matrix.
+    """Fit the log-log model: one alpha, and one beta for each word.
 
-    `lengths` are the documents' words before any pruning; they default to the row sums.
-    `length_exponent` (γ) is learned unless given. `prior` keeps beta finite for a word that never
-    occurs. `length_exponent=1, prior=False, solver="cg"` is exactly Rennie (2005).
+    `length_exponent=1, prior=False, solver="cg"` is exactly the method of Rennie (2005).
+
+    Parameters
+    ----------
+    counts : array_like or sparse matrix
+        Raw counts, documents × words.
+    lengths : array_like, optional
+        Each document's number of words before any pruning; by default, its row's sum.
+    length_exponent : float, optional
+        γ, from 0 to 1: how counts grow with a document's length. It is learned unless given.
+    prior : bool, default True
+        Add a tenth of a document that holds each word, so that an unseen word has a finite beta.
+    solver : {"newton", "cg"}, default "newton"
+        Newton's method, or the paper's Conjugate Gradients.
+    max_iterations : int, default 500
+        A fit that needs more gives a `ConvergenceWarning`.
+
+    Returns
+    -------
+    LogLogModel
+        The parameters that make the counts likeliest.
+
+    Examples
+    --------
+    >>> model = tw.fit_loglog(corpus.counts, corpus.lengths)
+    >>> model.converged, len(model.beta) == len(corpus.vocabulary)
+    (True, True)
     """
     check_choice("solver", solver, SOLVERS)
     check_whole("max_iterations", max_iterations)
@@ -63,6 +87,15 @@ def tally_matrix(matrix: Sparse, strata: Ints) -> Tally:
     cuts = np.cumsum([len(chunk.bounds) - 1 for chunk in chunks])[:-1]
     jobs = zip(chunks, np.split(strata, cuts), strict=True)
     return Tally(packing, stream(lambda job: packing.keys(*job), jobs))
+
+
+def weighted_tally(matrix: Sparse, strata: Ints, weights: Floats) -> Tally:
+    """`tally_matrix`, in which each row counts as `weights` documents."""
+    distinct, places = np.unique(weights, return_inverse=True)
+    kinds, kind_of = np.unique(strata * len(distinct) + places, return_inverse=True)
+    tally = tally_matrix(matrix, kind_of)
+    tally.weighting = kinds // len(distinct), distinct[kinds % len(distinct)]
+    return tally
 
 
 def maximise(

@@ -13,9 +13,10 @@ from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.compiled import helper, kernel
 from termwise.base.executor import blocks, run_each, stream
 from termwise.loglog.bands import Bands, fit_shape
-from termwise.loglog.fit import tally_matrix
+from termwise.loglog.fit import weighted_tally
+from termwise.loglog.model import LogLogModel
 from termwise.loglog.probability import log_step, log_step_slope, log_zero, score
-from termwise.loglog.tables import Nodes, table_rows
+from termwise.loglog.tables import Nodes, table_counts, table_rows
 
 _STEP = 1 / 32
 _POOLED_SPREAD = 3.0  # wide enough only to steady the search
@@ -27,32 +28,29 @@ _BLOCK_DOCUMENTS = 512
 class GroupModels:
     """Models 0 to K-1 are those of the K classes; model K + c is that of all classes but c."""
 
-    alpha: float
-    length_exponent: float
+    shape: LogLogModel  # whose alpha and length exponent all share
     words: Ints  # the columns that occurred in fitting; any other says nothing of the class
     beta: Floats  # (words, models), in single precision
     nodes: Nodes
     node_words: Floats  # (models, nodes): how many words have their beta at each node
 
     def log_likelihood(self, counts: Sparse, lengths: Ints) -> Floats:
-        """Documents × models, for a checked matrix."""
-        tail, matrix = np.exp(self.alpha) + 1, counts
-        if len(self.words) < counts.shape[1]:
-            matrix = counts[:, self.words]
+        """Documents × models, for a checked matrix of `words`."""
+        tail = self.shape.tail
         log_lengths = np.log(np.maximum(lengths, 1))
         # The likelihood of no word at all is smooth in the log length.
         sizes = Nodes.covering(log_lengths.min(), log_lengths.max(), 1 / 8)
-        log_scales = self.nodes.values + self.length_exponent * sizes.values[:, None]
+        log_scales = self.nodes.values + self.shape.length_exponent * sizes.values[:, None]
         zero = log_zero(np.exp(sizes.values[:, None]), log_scales, tail)
         totals = sizes.look_up(np.einsum("ln,mn->lm", zero, self.node_words), log_lengths)
         totals[lengths == 0] = 0
 
         wide = Nodes.covering(log_scales.min(), log_scales.max(), _STEP)
-        distinct, rows = table_rows(matrix.data)
+        distinct, rows = table_rows(counts.data)
         table = log_step(distinct[:, None], wide.values, tail)
         table = _with_changes(table - table[0])
-        offsets = wide.position(self.length_exponent * log_lengths)
-        bounds, words = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+        offsets = wide.position(self.shape.length_exponent * log_lengths)
+        bounds, words = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)
 
         def add_up(block: slice) -> None:
             own = bounds[block.start : block.stop + 1]
@@ -63,21 +61,31 @@ class GroupModels:
 
 
 def fit_groups(
-    counts: Sparse, lengths: Ints, labels: Ints, spread: float, length_exponent: float | None
+    counts: Sparse,
+    lengths: Ints,
+    labels: Ints,
+    weights: Floats,
+    n_classes: int,
+    spread: float,
+    shape: LogLogModel | float | None,
 ) -> GroupModels:
-    """Fit a checked matrix. `labels` run from 0, and `spread` is the prior's standard deviation."""
-    bands, sizes = Bands.of(lengths), np.bincount(labels).astype(float)
-    n_classes, n_bands = len(sizes), len(bands.lengths)
-    strata = np.where(lengths > 0, labels * n_bands + bands.of_document, -1)
-    documents = np.bincount(strata[strata >= 0], minlength=n_classes * n_bands)
-    tally = tally_matrix(counts, strata)
+    """Fit a checked matrix, whose rows have `labels` from 0 and `weights` above 0.
+
+    `spread` is the prior's standard deviation. `shape` is a model whose shared parameters to
+    keep; or else the length exponent, which None leaves to be learned.
+    """
+    bands = Bands.of(lengths, weights=weights)
+    sizes = np.bincount(labels, weights, n_classes).astype(float)
+    n_bands, filled = len(bands.lengths), lengths > 0
+    strata = labels * n_bands + bands.of_document  # of no meaning where a row has no cells
+    documents = np.bincount(strata[filled], weights[filled], n_classes * n_bands)
+    tally = weighted_tally(counts, strata, weights)
     words = np.flatnonzero(tally.sizes)
-    shape = fit_shape(tally, np.tile(bands.lengths, n_classes), documents, words, length_exponent)
+    if not isinstance(shape, LogLogModel):
+        shape = fit_shape(tally, np.tile(bands.lengths, n_classes), documents, words, shape)
 
     tail, shifts = shape.tail, shape.length_exponent * np.log(bands.lengths)
-    # From a word that the whole corpus would almost never hold, to one that fills a document.
-    lowest = -np.log(np.expm1(np.log(1e6 * len(lengths)) / tail)) - shifts[-1]
-    nodes = Nodes.covering(lowest, np.log(tail * bands.lengths[-1]) + 1 - shifts[-1], _STEP)
+    nodes = bands.beta_nodes(tail, shape.length_exponent, _STEP)
     at_nodes = bands.lengths[:, None], nodes.values + shifts[:, None], tail
     by_class = np.vstack([documents.reshape(n_classes, n_bands), bands.documents])  # and pooled
     zero_slopes = _with_changes(np.einsum("cb,bn->cn", by_class, score(0, *at_nodes)))
@@ -86,7 +94,7 @@ def fit_groups(
 
     wide = Nodes.covering(nodes.values[0] + shifts[0], nodes.values[-1] + shifts[-1], _STEP)
     offsets = np.tile(wide.position(nodes.values[0] + shifts), n_classes)
-    distinct = table_rows(counts.data)[0]
+    distinct = table_counts(counts.data)
     slopes = log_step_slope(distinct[:, None], np.exp(wide.values), tail)
     tables = zero_slopes, _with_changes(slopes - slopes[0]), offsets
     # A word that a class lacks settles where the zeros' pull down equals the prior's pull up.
@@ -108,7 +116,7 @@ def fit_groups(
         return node_words
 
     node_words = reduce(np.add, stream(fit_run, tally.runs(words, _RUN_CELLS)))
-    return GroupModels(shape.alpha, shape.length_exponent, words, beta, nodes, node_words)
+    return GroupModels(shape, words, beta, nodes, node_words)
 
 
 def _with_changes(values: Floats, axis: int = -1) -> Floats:

@@ -15,14 +15,36 @@ from termwise.loglog.laws import log_likelihoods
 from termwise.loglog.likelihood import zero_step
 from termwise.loglog.probability import log_step, log_zero, saturating_weight
 from termwise.loglog.sampling import simulate
-from termwise.loglog.tables import Nodes
+from termwise.loglog.tables import Nodes, look_up_counts, table_counts
 
-_BLOCK_CELLS = 16_384
+_BLOCK_DOCUMENTS = 2_048
 
 
 @dataclass(frozen=True, eq=False)
 class LogLogModel:
-    """One shared `alpha` and `length_exponent` (γ), and one `beta` for each word."""
+    """A fitted log-log model, from `fit_loglog`, `terms` or `load`.
+
+    Attributes
+    ----------
+    alpha : float
+        The shape that all words share. A lower one means more bursts.
+    beta, beta_error : ndarray
+        Each word's level, which is higher for a commoner word, and its standard error.
+    length_exponent : float
+        γ: how counts grow with a document's length.
+    converged : bool
+        Whether the fit reached its maximum.
+    iterations : int
+        How many steps the fit took.
+    vocabulary : list of str or None
+        The word of each beta, in a model that `Terms.save` wrote.
+
+    Examples
+    --------
+    >>> model = tw.fit_loglog(corpus.counts, corpus.lengths)
+    >>> 0 <= model.length_exponent <= 1
+    True
+    """
 
     alpha: float
     beta: Floats
@@ -38,35 +60,95 @@ class LogLogModel:
         return float(np.exp(self.alpha) + 1)
 
     def log_likelihood(self, counts: Any, lengths: Any = None) -> Floats:
-        """Each document's log probability, which is minus equation 4."""
+        """Each document's log probability.
+
+        Parameters
+        ----------
+        counts : array_like or sparse matrix
+            Raw counts, documents × words.
+        lengths : array_like, optional
+            Each document's number of words before any pruning; by default, its row's sum.
+
+        Returns
+        -------
+        ndarray
+            One value for each document.
+
+        Examples
+        --------
+        >>> model = tw.fit_loglog(corpus.counts, corpus.lengths)
+        >>> model.log_likelihood(corpus.counts, corpus.lengths).shape
+        (180,)
+        """
         matrix, lengths = check_columns(counts, lengths, len(self.beta))
         return log_likelihoods(RateLaw(self), matrix, lengths, 1 / 32)[0]
 
     def weights(self, counts: Any, lengths: Any = None) -> Sparse:
-        """Counts as evidence: 0 for none, 1 for one, and ever less for each further occurrence.
+        """Counts as evidence: 1 for one occurrence, and ever less for each further one.
 
-        With u = ∂ log P / ∂β, the weight of x is (u(x) - u(0)) / (u(1) - u(0)).
+        With u = ∂ log P / ∂β, a count x weighs (u(x) - u(0)) / (u(1) - u(0)).
+
+        Parameters
+        ----------
+        counts : array_like or sparse matrix
+            Raw counts, documents × words.
+        lengths : array_like, optional
+            Each document's number of words before any pruning; by default, its row's sum.
+
+        Returns
+        -------
+        sparse matrix
+            The weights, documents × words.
+
+        Examples
+        --------
+        >>> model = tw.fit_loglog(corpus.counts, corpus.lengths)
+        >>> print(model.weights(corpus.counts).sum() < corpus.counts.sum())
+        True
         """
-        matrix, lengths = check_columns(counts, lengths, len(self.beta))
-        shifts = self.length_exponent * np.log(np.maximum(lengths, 1))
-        repeated, values = np.flatnonzero(matrix.data > 1), np.ones(matrix.nnz)
-        cell_shifts = np.repeat(shifts, np.diff(np.searchsorted(repeated, matrix.indptr)))
-
-        def fill(block: slice) -> None:
-            cells = repeated[block]
-            log_scale = self.beta[matrix.indices[cells]] + cell_shifts[block]
-            values[cells] = saturating_weight(matrix.data[cells], log_scale, self.tail)
-
-        run_each(fill, blocks(len(repeated), _BLOCK_CELLS))
-        return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape)
+        return weigh(self, *check_columns(counts, lengths, len(self.beta)))
 
     def simulate(self, lengths: Any, seed: Any = None) -> Sparse:
-        """Draw a document of each length. Words are drawn independently, so a row's sum is not
-        its length: pass `lengths` along with the counts."""
+        """Draw random documents from the model.
+
+        Words are drawn independently, so a row's sum is not its length. Pass `lengths` along with
+        the counts.
+
+        Parameters
+        ----------
+        lengths : array_like
+            The number of words in each document to draw.
+        seed : int or numpy.random.Generator, optional
+            The source of random numbers.
+
+        Returns
+        -------
+        sparse matrix
+            Counts, documents × words.
+
+        Examples
+        --------
+        >>> model = tw.fit_loglog(corpus.counts, corpus.lengths)
+        >>> model.simulate([20, 50, 100], seed=0).shape[0]
+        3
+        """
         return simulate(lengths, self.alpha, self.beta, self.length_exponent, seed)
 
     def save(self, path: PathLike) -> None:
-        """Write one file of plain arrays and JSON, for `termwise.load`."""
+        """Write one file of plain arrays and JSON, which `termwise.load` opens.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Examples
+        --------
+        >>> model = tw.fit_loglog(corpus.counts, corpus.lengths)
+        >>> model.save("words.termwise")
+        >>> tw.load("words.termwise").alpha == model.alpha
+        True
+        """
         as_saved("rate", self).write(path)
 
 
@@ -87,6 +169,23 @@ class RateLaw:
         return log_step(counts, log_scales, self.model.tail) - log_step(
             0, log_scales, self.model.tail
         )
+
+
+def weigh(model: LogLogModel, counts: Sparse, lengths: Ints) -> Sparse:
+    """`model.weights` of a checked matrix."""
+    beta, shifts = model.beta, model.length_exponent * np.log(np.maximum(lengths, 1))
+    nodes = Nodes.covering(beta.min(), beta.max() + shifts.max(initial=0), 1 / 16)
+    distinct, values = table_counts(counts.data), np.ones(counts.nnz)
+    table = saturating_weight(distinct[:, None], nodes.values, model.tail)
+    positions, shifts = nodes.position(beta), shifts / nodes.step
+    bounds, words = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)
+
+    def fill(block: slice) -> None:
+        own = shifts[block], bounds[block.start : block.stop + 1]
+        look_up_counts(table, distinct, positions, *own, words, counts.data, values)
+
+    run_each(fill, blocks(len(lengths), _BLOCK_DOCUMENTS))
+    return type(counts)((values, counts.indices, counts.indptr), counts.shape)
 
 
 def check_columns(counts: Any, lengths: Any, n_words: int) -> tuple[Sparse, Ints]:

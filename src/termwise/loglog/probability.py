@@ -26,9 +26,30 @@ def logpmf(
     beta: ArrayLike,
     length_exponent: ArrayLike = 1.0,
 ) -> Any:
-    """The log probability that a word occurs `count` times in `length` words. Broadcasts.
+    """The log probability of a count.
 
-    A count that is negative, fractional or above the length has probability 0, as in SciPy.
+    A count that cannot occur, such as a fraction, has probability 0.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    length : array_like
+        The document's number of words.
+    alpha, beta : array_like
+        The model's shared shape, and the word's level.
+    length_exponent : array_like, default 1
+        How the count's scale grows with the length; 1 is in proportion.
+
+    Returns
+    -------
+    float or ndarray
+        log P(X = count).
+
+    Examples
+    --------
+    >>> tw.loglog.logpmf([0, 1, 5], 100, 0.5, -4.0).round(3)
+    array([-0.379, -1.75 , -4.679])
     """
     count, length = as_counts(count), np.asarray(length, float)
     log_scale, tail = scale_and_tail(length, alpha, beta, length_exponent)

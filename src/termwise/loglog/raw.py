@@ -30,7 +30,27 @@ _BERNOULLI = (1 / 12, -1 / 720, 1 / 30240, -1 / 1209600, 1 / 47900160, -691 / 13
 
 
 def logpmf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """log P(X = count). A count that is negative or fractional has probability 0."""
+    """The log probability of a count.
+
+    A count that cannot occur, such as a fraction, has probability 0.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        log P(X = count).
+
+    Examples
+    --------
+    >>> tw.loglog.raw.logpmf([0, 1, 5], 0.5, 0.6).round(3)
+    array([-0.291, -1.887, -5.108])
+    """
     scale, tail = _checked(alpha, beta)
     whole = np.floor(as_counts(count))
     value = _log_change(np.maximum(whole, 0), scale, tail) - np.log1p(_rest(scale, tail))
@@ -38,12 +58,48 @@ def logpmf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
 
 
 def pmf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """P(X = count)."""
+    """The probability of a count.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        P(X = count).
+
+    Examples
+    --------
+    >>> tw.loglog.raw.pmf([0, 1, 5], 0.5, 0.6).round(3)
+    array([0.747, 0.151, 0.006])
+    """
     return np.exp(logpmf(count, alpha, beta))
 
 
 def logsf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """log P(X > count) = log ζ(a+1, q + count + 1) - log ζ(a+1, q)."""
+    """The log probability of a larger count, accurate however far out in the tail.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        log P(X > count).
+
+    Examples
+    --------
+    >>> tw.loglog.raw.logsf([0, 50], 0.5, 0.6).round(3)
+    array([-1.376, -9.558])
+    """
     scale, tail = _checked(alpha, beta)
     first = np.maximum(np.floor(as_counts(count)) + 1, 0)
     later = _rest(scale + np.where(np.isfinite(first), first, 0), tail)
@@ -51,17 +107,71 @@ def logsf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
 
 
 def sf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """P(X > count)."""
+    """The probability of a larger count.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        P(X > count).
+
+    Examples
+    --------
+    >>> tw.loglog.raw.sf([0, 1, 5], 0.5, 0.6).round(3)
+    array([0.253, 0.101, 0.013])
+    """
     return np.exp(logsf(count, alpha, beta))
 
 
 def cdf(count: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """P(X ≤ count)."""
+    """The probability of a count or a smaller one.
+
+    Parameters
+    ----------
+    count : array_like
+        How often the word occurs.
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        P(X ≤ count).
+
+    Examples
+    --------
+    >>> tw.loglog.raw.cdf([0, 1, 5], 0.5, 0.6).round(3)
+    array([0.747, 0.899, 0.987])
+    """
     return 0.0 - np.expm1(logsf(count, alpha, beta))
 
 
 def ppf(q: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """The least count whose `cdf` reaches `q`. As in SciPy: -1 at 0, and NaN outside [0, 1]."""
+    """The least count whose `cdf` reaches `q`.
+
+    Parameters
+    ----------
+    q : array_like
+        A probability.
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        The count. As in SciPy, it is -1 at 0, and NaN outside [0, 1].
+
+    Examples
+    --------
+    >>> tw.loglog.raw.ppf([0.5, 0.99], 0.5, 0.6).round(3)
+    array([0., 6.])
+    """
     scale, tail = _checked(alpha, beta)
 
     def guess(share: Floats) -> Floats:
@@ -74,7 +184,23 @@ def ppf(q: ArrayLike, alpha: ArrayLike, beta: ArrayLike) -> Any:
 
 
 def mean(alpha: ArrayLike, beta: ArrayLike) -> Any:
-    """The expected count. X - 1, given X > 0, has this law at q + 1, where nothing cancels."""
+    """The expected count.
+
+    Parameters
+    ----------
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+
+    Returns
+    -------
+    float or ndarray
+        The mean.
+
+    Examples
+    --------
+    >>> print(tw.loglog.raw.mean(0.5, 0.6).round(3))
+    0.517
+    """
     scale = _checked(alpha, beta)[0] + 1
     excess = np.exp(np.asarray(alpha, float))
     rest = _rest(scale, excess + 1)
@@ -87,14 +213,52 @@ def rvs(
     size: int | tuple[int, ...] | None = None,
     random_state: Any = None,
 ) -> Any:
-    """Random counts. `random_state` is a seed or a NumPy generator."""
+    """Draw random counts.
+
+    Parameters
+    ----------
+    alpha, beta : array_like
+        The law's shared shape, and the word's level.
+    size : int or tuple, optional
+        The shape of the result; by default, that of the parameters.
+    random_state : int or numpy.random.Generator, optional
+        The seed, or a source of random numbers.
+
+    Returns
+    -------
+    int or ndarray
+        The counts.
+
+    Examples
+    --------
+    >>> tw.loglog.raw.rvs(0.5, 0.6, size=8, random_state=0)
+    array([0, 0, 0, 0, 1, 2, 0, 0])
+    """
     counts = ppf(uniform_draws(_checked(alpha, beta), size, random_state), alpha, beta)
     return np.clip(counts, 0, 2.0**62).astype(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class RawModel:
-    """One shared `alpha`, and one `beta` for each word."""
+    """A fitted law of raw counts, from `raw.fit` or `load`.
+
+    Attributes
+    ----------
+    alpha : float
+        The shape that all words share. A lower one means more bursts.
+    beta, beta_error : ndarray
+        Each word's level, which is higher for a commoner word, and its standard error.
+    converged : bool
+        Whether the fit reached its maximum.
+    iterations : int
+        How many steps the fit took.
+
+    Examples
+    --------
+    >>> model = tw.loglog.raw.fit(corpus.counts)
+    >>> model.converged
+    True
+    """
 
     alpha: float
     beta: Floats
@@ -103,12 +267,48 @@ class RawModel:
     iterations: int
 
     def log_likelihood(self, counts: Any) -> Floats:
-        """Each document's log probability."""
+        """Each document's log probability.
+
+        Parameters
+        ----------
+        counts : array_like or sparse matrix
+            Raw counts, documents × words.
+
+        Returns
+        -------
+        ndarray
+            One value for each document.
+
+        Examples
+        --------
+        >>> model = tw.loglog.raw.fit(corpus.counts)
+        >>> model.log_likelihood(corpus.counts).shape
+        (180,)
+        """
         matrix, _ = check_columns(counts, None, len(self.beta))
         return log_likelihoods(RawLaw(self), matrix, np.ones(matrix.shape[0], np.int64))[0]
 
     def simulate(self, documents: int, seed: Any = None) -> Sparse:
-        """Draw a documents × words matrix, in time that follows its non-zero cells."""
+        """Draw random documents from the model.
+
+        Parameters
+        ----------
+        documents : int
+            How many to draw.
+        seed : int or numpy.random.Generator, optional
+            The source of random numbers.
+
+        Returns
+        -------
+        sparse matrix
+            Counts, documents × words.
+
+        Examples
+        --------
+        >>> model = tw.loglog.raw.fit(corpus.counts)
+        >>> model.simulate(3, seed=0).shape[0]
+        3
+        """
         from scipy import sparse
 
         check_whole("documents", documents, 0)
@@ -121,7 +321,20 @@ class RawModel:
         return sparse.csc_matrix((counts, rows, bounds), (documents, len(self.beta))).tocsr()
 
     def save(self, path: PathLike) -> None:
-        """Write one file of plain arrays and JSON, for `termwise.load`."""
+        """Write one file of plain arrays and JSON, which `termwise.load` opens.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Examples
+        --------
+        >>> model = tw.loglog.raw.fit(corpus.counts)
+        >>> model.save("words.termwise")
+        >>> tw.load("words.termwise").alpha == model.alpha
+        True
+        """
         as_saved("raw", self).write(path)
 
 
@@ -139,7 +352,25 @@ class RawLaw:
 
 
 def fit(counts: Any, prior: bool = True) -> RawModel:
-    """Fit a documents × words matrix. `prior` is the weak one of `fit_loglog`."""
+    """Fit the law of raw counts: one alpha, and one beta for each word.
+
+    Parameters
+    ----------
+    counts : array_like or sparse matrix
+        Raw counts, documents × words.
+    prior : bool, default True
+        Add a tenth of a document that holds each word, so that an unseen word has a finite beta.
+
+    Returns
+    -------
+    RawModel
+        The parameters that make the counts likeliest.
+
+    Examples
+    --------
+    >>> tw.loglog.raw.fit([[0, 1], [3, 0], [1, 1]]).beta.shape
+    (2,)
+    """
     matrix, _ = check_counts(counts)
     n_documents, n_words = matrix.shape
     tally = tally_matrix(matrix, np.zeros(n_documents, np.int32))

@@ -11,6 +11,7 @@ from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import helper, kernel
 
 TAPS = 6
+_SMALL_COUNTS = 64  # nearly every count is below this, and is its own row of a table
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,18 @@ def taps(positions: Floats) -> tuple[Ints, Floats]:
     return whole.astype(np.int64) - 2, weights
 
 
+def table_counts(counts: Ints) -> Ints:
+    """The counts for which a table needs a row, in order. Faster than sorting them all."""
+    small = np.arange(min(_SMALL_COUNTS, counts.max(initial=0) + 1))
+    return np.append(small, np.unique(counts[counts >= _SMALL_COUNTS]))
+
+
 def table_rows(counts: Ints) -> tuple[Ints, Ints]:
-    """The distinct counts, and each count's place among them. Faster than sorting them all."""
-    small = 64  # nearly every count is below this, and has its own value as its place
-    large = np.flatnonzero(counts >= small)
-    distinct, places = np.unique(counts[large], return_inverse=True)
-    rows = counts.astype(np.int64)
-    rows[large] = small + places
-    return np.append(np.arange(min(small, counts.max(initial=0) + 1)), distinct), rows
+    """`table_counts`, and each count's place among them."""
+    distinct, rows = table_counts(counts), counts.astype(np.int64)
+    large = np.flatnonzero(counts >= _SMALL_COUNTS)
+    rows[large] = np.searchsorted(distinct, counts[large])
+    return distinct, rows
 
 
 @helper
@@ -126,3 +131,45 @@ def sum_cells(
         totals = (v, b, bb, a, ba, aa, g, bg, ag, gg)
         for column in range(10):
             sums[word, column] = totals[column]
+
+
+@kernel
+def look_up_counts(
+    table: Floats,
+    distinct: Ints,
+    positions: Floats,
+    shifts: Floats,
+    bounds: Ints,
+    words: Ints,
+    counts: Ints,
+    found: Floats,
+) -> None:
+    """For each cell with a count above 1, read the row of `table` for that one of the `distinct`
+    counts, at its word's position plus its document's shift."""
+    repeated = np.empty(len(positions) + 1, np.uint64)
+    for document in range(len(shifts)):
+        size = np.uint64(0)
+        for cell in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            repeated[size] = cell  # listed first, since a branch here would often be mispredicted
+            size += np.uint64(counts[cell] > 1)
+        for cell in repeated[:size]:
+            count = counts[cell]
+            row = count if count < _SMALL_COUNTS else np.searchsorted(distinct, count)
+            position = positions[np.uint64(words[cell])] + shifts[document]
+            node = int(position)
+            weights, total = _weights(position - node), 0.0
+            for tap in range(TAPS):
+                total += weights[tap] * table[np.uint64(row), np.uint64(node - 2 + tap)]
+            found[cell] = total
+
+
+@kernel
+def sum_doublings(words: Ints, counts: Ints, sums: Ints) -> None:
+    """For each word, its cells and how many of the thresholds 1, 2, 4, ... their counts reach."""
+    for cell in range(len(words)):
+        word, count = np.uint64(words[cell]), counts[cell]
+        reached = 1 + (count > 1) + (count > 3)
+        while count > 7:
+            reached, count = reached + 1, count >> 1
+        sums[word, 0] += 1
+        sums[word, 1] += reached

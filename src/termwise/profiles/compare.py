@@ -27,13 +27,31 @@ _FREQUENCIES = {"under 0.1%": 0.0, "0.1% to 1%": 0.001, "1% to 10%": 0.01, "10% 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ModelComparison(Result):
-    """Held-out fit. `table` has a row for each model, the best first.
+    """How well each model predicts held-out documents, from `termwise.compare_models`.
 
-    `nats_per_token` is minus `log_likelihood` over the held-out tokens, so lower is better.
-    `difference` is that figure less ours, with its standard error over documents; `verdict` says
-    whether the model is "better" or "worse" than ours by two standard errors, or "unclear".
-    `by_frequency` has the same figure for words grouped by the share of documents that hold them.
-    `training` and `held_out` are positions in the corpus, and `words` in its vocabulary.
+    Attributes
+    ----------
+    corpus : Corpus
+        The documents.
+    table : polars.DataFrame
+        A row for each model, the best first. `nats_per_token` is minus `log_likelihood` over the
+        held-out tokens, so lower is better. `difference` is that figure less ours, and `verdict`
+        says whether the model is "better" or "worse" by two standard errors, or "unclear".
+    by_frequency : polars.DataFrame
+        The same figure for words grouped by the share of documents that hold them.
+    training, held_out : ndarray
+        The positions in the corpus of the documents on each side.
+    words : ndarray
+        The positions in its vocabulary of the words scored.
+    tokens : int
+        How often those occur in the held-out documents.
+    notes : list of str
+        What else a reader should know.
+
+    Examples
+    --------
+    >>> len(tw.compare_models(corpus).held_out)
+    54
     """
 
     corpus: Corpus
@@ -51,7 +69,18 @@ class ModelComparison(Result):
         return str(self.table["model"][0])
 
     def summary(self) -> str:
-        """One line on what was read and left out."""
+        """One line on what was read and left out.
+
+        Returns
+        -------
+        str
+            The line.
+
+        Examples
+        --------
+        >>> tw.compare_models(corpus).summary()[:18]
+        'Read 180 documents'
+        """
         return self.corpus.summary()
 
     def grids(self) -> list[Grid]:
@@ -61,10 +90,31 @@ class ModelComparison(Result):
 def compare_models(
     corpus: Corpus, *, held_out: float = 0.3, seed: int = 0, max_words: int = 10_000_000
 ) -> ModelComparison:
-    """Fit nine models to some of the documents, and score them on the share `held_out`.
+    """Fit nine models of word counts to some documents, and score them on the others.
 
-    A corpus of over `max_words` words is sampled down to that. The sample and the split follow
-    `seed` and the texts, never the order of the rows. Copies of a long text stay on one side.
+    The split follows `seed` and the texts, never the order of the rows. Copies of a long text stay
+    on one side.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        The documents.
+    held_out : float, default 0.3
+        The share of the documents to score on.
+    seed : int, default 0
+        Decides the split.
+    max_words : int, default 10,000,000
+        A larger corpus is sampled down to this many words.
+
+    Returns
+    -------
+    ModelComparison
+        The models, the best first.
+
+    Examples
+    --------
+    >>> tw.compare_models(corpus).table.height
+    9
     """
     check_corpus(corpus)
     check_share("held_out", held_out)

@@ -1,41 +1,76 @@
-"""One word's counts, beside what the log-log and binomial models predict."""
+"""Words' counts, beside what the log-log and binomial models predict."""
 
 import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
-from termwise.loglog.cells import Cells
-from termwise.loglog.distribution import sf
+from termwise.loglog.bands import Bands
+from termwise.loglog.cells import Tally
 from termwise.loglog.model import LogLogModel
+from termwise.loglog.probability import log_at_least
+from termwise.loglog.tables import Nodes
 
-_SINGLE_COUNTS = 8  # from here on, each range is twice as wide as the last
+# Where each range of counts starts. From 8 on, each is twice as wide as the last.
+_STARTS = np.append(np.arange(8), 8 * 2 ** np.arange(30))
+_RUN_CELLS = 500_000
+_EXACT_PAIRS = 20_000  # of a word and a length
 
 
-def histogram(cells: Cells, lengths: Ints, model: LogLogModel) -> pl.DataFrame:
-    """`cells` are one word's. Each column adds up to the number of documents."""
-    from scipy.special import bdtrc
+def histograms(tally: Tally, lengths: Ints, model: LogLogModel, words: Ints) -> pl.DataFrame:
+    """A row for each range of counts of each of some `words`, which are in ascending order.
 
-    starts = np.append(np.arange(_SINGLE_COUNTS), _SINGLE_COUNTS * 2 ** np.arange(30))
+    Each word's `observed`, `loglog` and `binomial` add up to the number of documents.
+    """
+    from scipy.special import betainc
+
+    observed, totals = _observed(tally, words, len(lengths))
     # End with the first range that no document reaches: a model may expect too much there.
-    starts = starts[: np.searchsorted(starts, cells.counts.max(initial=0), "right") + 1]
-    ranges = np.searchsorted(starts, cells.counts, "right") - 1
-    observed = np.bincount(ranges, cells.documents, len(starts)).astype(np.int64)
-    observed[0] = len(lengths) - observed.sum()
-    distinct, documents = np.unique(lengths, return_counts=True)
-    rate = np.sum(cells.counts * cells.documents) / lengths.sum()
+    last = observed.shape[1] - (observed[:, ::-1] > 0).argmax(axis=1)
+    starts = _STARTS[: last.max() + 1]
+    sizes: Floats
+    documents: Ints
+    sizes, documents = np.unique(lengths.astype(float), return_counts=True)
+    if len(sizes) * len(words) > _EXACT_PAIRS:
+        bands = Bands.of(lengths, width=1 / 32)  # which moves a prediction by about 0.01%
+        sizes, documents = bands.lengths, bands.documents
 
-    def expected(chance_of_more: Floats) -> Floats:
-        reaching = np.append(np.sum(chance_of_more * documents, axis=1), 0)
-        within: Floats = np.maximum(reaching[:-1] - reaching[1:], 0)
-        return within
+    nodes = Nodes.covering(model.beta[words].min(), model.beta[words].max(), 1 / 32)
+    log_scales = nodes.values[:, None, None] + model.length_exponent * np.log(sizes)
+    thresholds = np.minimum(starts[:, None], sizes + 1)
+    chances = np.exp(log_at_least(thresholds, sizes, log_scales, model.tail))
+    logs = np.log(np.einsum("nrl,l->nr", chances, documents) + 1e-300)
+    loglog = np.exp(nodes.look_up(logs, model.beta[words]))
+    distinct, places = np.unique(totals, return_inverse=True)
+    chances = betainc(thresholds, sizes + 1 - thresholds, distinct[:, None, None] / lengths.sum())
+    chances = np.select([thresholds == 0, thresholds > sizes], [1, 0], chances)
+    binomial = np.einsum("trl,l->tr", chances, documents)[places]
 
-    before, beta = starts[:, None] - 1, model.beta[cells.words[0]]
+    word, span = np.nonzero(np.arange(len(starts)) <= last[:, None])
+    is_open = span == last[word]
+
+    def within(reaching: Floats) -> Floats:
+        beyond = np.where(is_open, 0, reaching[word, np.minimum(span + 1, len(starts) - 1)])
+        return np.maximum(reaching[word, span] - beyond, 0)
+
     return pl.DataFrame(
         {
-            "count_from": starts,
-            "count_to": [*(starts[1:] - 1).tolist(), None],
-            "observed": observed,
-            "loglog": expected(sf(before, distinct, model.alpha, beta, model.length_exponent)),
-            "binomial": expected(bdtrc(np.minimum(before, distinct), distinct, rate)),
+            "word": words[word],
+            "count_from": starts[span],
+            "count_to": pl.Series(_STARTS[span + 1] - 1).set(pl.Series(is_open), None),
+            "observed": observed[word, span],
+            "loglog": within(loglog),
+            "binomial": within(binomial),
         }
     )
+
+
+def _observed(tally: Tally, words: Ints, n_documents: int) -> tuple[Ints, Ints]:
+    """Words × ranges of counts, in documents; and each word's whole count."""
+    tables, totals = [], []
+    for cells in map(tally.cells, tally.runs(words, _RUN_CELLS)):
+        places = cells.owners() * len(_STARTS) + np.searchsorted(_STARTS, cells.counts, "right") - 1
+        tables.append(np.bincount(places, cells.documents, len(cells.words) * len(_STARTS)))
+        totals.append(cells.sums(cells.counts * cells.documents))
+    observed = np.concatenate(tables).astype(np.int64).reshape(len(words), -1)
+    observed[:, 0] = n_documents - observed.sum(axis=1)
+    return observed, np.concatenate(totals)

@@ -19,7 +19,7 @@ from termwise.loglog.fit import check_some_counts
 from termwise.loglog.model import LogLogModel
 from termwise.loglog.probability import expected_count
 from termwise.loglog.tables import Nodes
-from termwise.profiles.histogram import histogram
+from termwise.profiles.histogram import histograms
 from termwise.profiles.printing import term_grid
 from termwise.profiles.surprise import surprising_pairs
 
@@ -29,7 +29,22 @@ _RUN_CELLS = 200_000
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Terms(Result):
-    """A profile of each word. `model.beta` is in the order of the corpus's vocabulary."""
+    """A profile of each word, from `termwise.terms`.
+
+    Attributes
+    ----------
+    corpus : Corpus
+        The documents.
+    model : LogLogModel
+        The fitted model. Its `beta` is in the order of the corpus's vocabulary.
+    notes : list of str
+        What else a reader should know.
+
+    Examples
+    --------
+    >>> tw.terms(corpus).table.height == len(corpus.vocabulary)
+    True
+    """
 
     corpus: Corpus
     model: LogLogModel
@@ -48,34 +63,107 @@ class Terms(Result):
         return self.corpus.dropped
 
     def top(self, n: int = 10, by: str = "count") -> pl.DataFrame:
-        """The `n` words with the highest count, documents, typical_rate or burstiness."""
+        """The words that are highest in one column. Ties break by term.
+
+        Parameters
+        ----------
+        n : int, default 10
+            How many words to give.
+        by : {"count", "documents", "typical_rate", "burstiness"}, default "count"
+            The column.
+
+        Returns
+        -------
+        polars.DataFrame
+            Those rows of `table`.
+
+        Examples
+        --------
+        >>> tw.terms(corpus).top(3, by="burstiness").height
+        3
+        """
         check_whole("n", n)
         check_choice("by", by, ORDERS)
         return self._rows.sort(by, "term", descending=[True, False], nulls_last=True).head(n)
 
     def word(self, word: str) -> pl.DataFrame:
-        """How many documents hold a word `count_from` to `count_to` times: `observed`, and as
-        `loglog` and `binomial` predict. The last range is open, and its `count_to` is null."""
+        """How many documents hold a word so many times, as observed and as predicted.
+
+        Parameters
+        ----------
+        word : str
+            The word, as you would type it.
+
+        Returns
+        -------
+        polars.DataFrame
+            A row for each range `count_from` to `count_to`, with the documents `observed`, and
+            those that `loglog` and `binomial` predict. The last range is open: its `count_to` is
+            null.
+
+        Examples
+        --------
+        >>> tw.terms(corpus).word("nurse")["observed"].sum()
+        180
+        """
         number = self.corpus.find_term(word)
         found = word_histogram(self, number)
         return found.select(pl.lit(self.corpus.terms[number]).alias("term"), pl.all())
 
     def surprising(self, n: int = 10, examples: bool = True) -> pl.DataFrame:
-        """The `n` pairs of a document and a word whose counts the model finds least likely.
+        """The pairs of a document and a word whose counts the model finds least likely.
 
-        `tail_probability` is the chance of so many occurrences or more, and `surprise` is minus
-        its logarithm to base 10. With `examples`, `text` shows the word, at `spans`.
+        Parameters
+        ----------
+        n : int, default 10
+            How many pairs to give.
+        examples : bool, default True
+            Add `text`, which shows the word in context, at `spans`.
+
+        Returns
+        -------
+        polars.DataFrame
+            `rank, row, term, count, length, expected`; `tail_probability`, the chance of so many
+            occurrences or more; and `surprise`, minus its logarithm to base 10.
+
+        Examples
+        --------
+        >>> tw.terms(corpus).surprising(3)["rank"].to_list()
+        [1, 2, 3]
         """
         check_whole("n", n)
         return surprising_pairs(self.corpus, self.model, n, examples)
 
     def save(self, path: PathLike) -> None:
-        """Save `model` with its vocabulary, for `termwise.load`."""
+        """Save `model` with its vocabulary, for `termwise.load`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Examples
+        --------
+        >>> tw.terms(corpus).save("words.termwise")
+        >>> tw.load("words.termwise").vocabulary == corpus.vocabulary
+        True
+        """
         check_destination(path, self.corpus.origin.files)
         replace(self.model, vocabulary=self.corpus.vocabulary).save(path)
 
     def summary(self) -> str:
-        """One line on what was read and left out."""
+        """One line on what was read and left out.
+
+        Returns
+        -------
+        str
+            The line.
+
+        Examples
+        --------
+        >>> tw.terms(corpus).summary()[:18]
+        'Read 180 documents'
+        """
         return self.corpus.summary()
 
     def grids(self) -> list[Grid]:
@@ -86,12 +174,35 @@ def in_vocabulary_order(result: Terms) -> pl.DataFrame:
     return result._rows
 
 
+def word_histograms(result: Terms, words: Ints | list[int]) -> pl.DataFrame:
+    """The rows of `Terms.word` for many words at once, which go by their numbers, in order."""
+    return histograms(result._tally, result.corpus.lengths, result.model, np.unique(words))
+
+
 def word_histogram(result: Terms, word: int) -> pl.DataFrame:
-    return histogram(result._tally.cells(np.array([word])), result.corpus.lengths, result.model)
+    return word_histograms(result, [word]).drop("word")
 
 
 def terms(corpus: Corpus, *, length_exponent: float | None = None) -> Terms:
-    """Fit the log-log model, and profile each word. `length_exponent` is learned unless given."""
+    """Fit the log-log model, and give each word's rate and burstiness.
+
+    Parameters
+    ----------
+    corpus : Corpus
+        The documents.
+    length_exponent : float, optional
+        γ, from 0 to 1: how counts grow with a document's length. It is learned unless given.
+
+    Returns
+    -------
+    Terms
+        A profile of each word.
+
+    Examples
+    --------
+    >>> tw.terms(corpus).table.columns[:4]
+    ['term', 'count', 'documents', 'rate']
+    """
     check_corpus(corpus)
     bands = Bands.of(corpus.lengths)
     tally = Tally.of_corpus(corpus, bands.of_document)

@@ -10,20 +10,39 @@ from termwise.base.arrays import Floats, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.matrices import check_counts
+from termwise.topics.choose import log_likelihoods
 from termwise.topics.fit import fit_topics
 from termwise.topics.prevalence import as_table
 from termwise.topics.result import infer
 
 
 class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Counts in, topic shares out; it takes the place of `LatentDirichletAllocation`.
+    """Counts in, topic shares out, in the place of `LatentDirichletAllocation`.
 
-    `covariates`, given to `fit` and `transform`, is a table or matrix with a row for each
-    document. `prevalence` is a formula over its columns; without one, each column is a term.
-    A model that transforms without covariates uses the average document's prior.
+    Parameters
+    ----------
+    n_components : int, default 10
+        The number of topics.
+    prevalence : str, optional
+        A formula over the columns of `covariates`. Without one, each column is a term.
+    tol : float, default 1e-5
+        The fit stops when its bound changes by less than this share.
+    max_iter : int, default 500
+        The most iterations that the fit may take.
 
-    After fitting, `components_` holds each topic's word probabilities, and `topics_` is the whole
-    `fit_topics` result, with effects and correlations.
+    Attributes
+    ----------
+    components_ : ndarray
+        Word probabilities, topics × words.
+    topics_ : Topics
+        The whole result of `fit_topics`, with effects and correlations.
+
+    Examples
+    --------
+    >>> from termwise.sklearn import StructuralTopicModel
+    >>> model = StructuralTopicModel(3).fit(corpus.counts)
+    >>> len(model.components_)
+    3
     """
 
     def __init__(
@@ -40,6 +59,29 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         self.max_iter = max_iter
 
     def fit(self, X: Any, y: Any = None, covariates: Any = None) -> "StructuralTopicModel":
+        """Find the topics.
+
+        Parameters
+        ----------
+        X : array_like or sparse matrix
+            Raw counts, documents × words.
+        y : ignored
+            Accepted so that a pipeline can pass it.
+        covariates : table or matrix, optional
+            A row for each document.
+
+        Returns
+        -------
+        StructuralTopicModel
+            This estimator.
+
+        Examples
+        --------
+        >>> from termwise.sklearn import StructuralTopicModel
+        >>> model = StructuralTopicModel(3, "party")
+        >>> model.fit(corpus.counts, covariates=corpus.metadata).topics_.k
+        3
+        """
         if self.prevalence is not None and covariates is None:
             raise TermwiseError("prevalence is a formula over covariates: pass covariates= to fit.")
         counts = self._counts(X, reset=True)
@@ -58,14 +100,118 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         return self
 
     def transform(self, X: Any, covariates: Any = None) -> Floats:
-        """A row of shares for every row of `X`; an empty document gets its prior's."""
+        """Find documents' topic shares.
+
+        Parameters
+        ----------
+        X : array_like or sparse matrix
+            Raw counts, documents × words.
+        covariates : table or matrix, optional
+            A row for each document. Without it, each gets the average document's prior.
+
+        Returns
+        -------
+        ndarray
+            Topic shares, documents × topics. An empty document gets its prior's.
+
+        Examples
+        --------
+        >>> from termwise.sklearn import StructuralTopicModel
+        >>> model = StructuralTopicModel(3).fit(corpus.counts)
+        >>> model.transform(corpus.counts[:2]).shape
+        (2, 3)
+        """
         check_is_fitted(self)
-        counts = self._counts(X, reset=False)
-        table = None if covariates is None else as_table(covariates)
-        return infer(self.topics_._model, counts, table, np.arange(1, counts.shape[0] + 1))
+        return self._infer(self._counts(X, reset=False), covariates)
 
     def fit_transform(self, X: Any, y: Any = None, covariates: Any = None) -> Floats:
+        """`fit`, and then `transform` the same documents.
+
+        Parameters
+        ----------
+        X : array_like or sparse matrix
+            Raw counts, documents × words.
+        y : ignored
+            Accepted so that a pipeline can pass it.
+        covariates : table or matrix, optional
+            A row for each document.
+
+        Returns
+        -------
+        ndarray
+            Topic shares, documents × topics. An empty document gets its prior's.
+
+        Examples
+        --------
+        >>> from termwise.sklearn import StructuralTopicModel
+        >>> StructuralTopicModel(3).fit_transform(corpus.counts).shape
+        (180, 3)
+        """
         return self.fit(X, covariates=covariates).transform(X, covariates)
+
+    def score(self, X: Any, y: Any = None, covariates: Any = None) -> float:
+        """How well a random half of each document's words predicts the other half.
+
+        Parameters
+        ----------
+        X : array_like or sparse matrix
+            Raw counts, documents × words.
+        y : ignored
+            Accepted so that a pipeline can pass it.
+        covariates : table or matrix, optional
+            A row for each document. Without it, each gets the average document's prior.
+
+        Returns
+        -------
+        float
+            The other half's log-likelihood. Higher is better.
+
+        Examples
+        --------
+        >>> from termwise.sklearn import StructuralTopicModel
+        >>> model = StructuralTopicModel(3).fit(corpus.counts)
+        >>> model.score(corpus.counts) < 0
+        True
+        """
+        return self._complete(X, covariates)[0]
+
+    def perplexity(self, X: Any, covariates: Any = None) -> float:
+        """`score` as a perplexity.
+
+        Parameters
+        ----------
+        X : array_like or sparse matrix
+            Raw counts, documents × words.
+        covariates : table or matrix, optional
+            A row for each document. Without it, each gets the average document's prior.
+
+        Returns
+        -------
+        float
+            exp(-score / words). Lower is better.
+
+        Examples
+        --------
+        >>> from termwise.sklearn import StructuralTopicModel
+        >>> model = StructuralTopicModel(3).fit(corpus.counts)
+        >>> model.perplexity(corpus.counts) < len(corpus.vocabulary)
+        True
+        """
+        log_likelihood, words = self._complete(X, covariates)
+        return float(np.exp(-log_likelihood / max(words, 1)))
+
+    def _complete(self, X: Any, covariates: Any) -> tuple[float, int]:
+        check_is_fitted(self)
+        seen = self._counts(X, reset=False)
+        unseen, known = seen.copy(), self.topics_.word_counts[seen.indices] > 0
+        unseen.data[:] = np.random.default_rng(0).binomial(seen.data, 0.5) * known
+        shares = self._infer(seen - unseen, covariates)
+        topics = np.maximum(self.components_.T, 1e-12)
+        return float(log_likelihoods(unseen, shares, topics).sum()), int(unseen.sum())
+
+    def _infer(self, counts: Sparse, covariates: Any) -> Floats:
+        table = None if covariates is None else as_table(covariates)
+        return infer(self.topics_._model, counts, table, np.arange(1, counts.shape[0] + 1))
 
     def _counts(self, X: Any, reset: bool) -> Sparse:
         X = validate_data(self, X, accept_sparse="csr", reset=reset)
