@@ -298,3 +298,11 @@ def test_mallet(planted, tmp_path):
         labels = tw.label(tmp_path / name)
         assert_counts(labels, planted)
         assert labels.words("frex", 27) == state.words("frex", 27)
+
+
+@pytest.mark.parametrize(("kind", "options"), [("LDAModel", {"k": 3}), ("HDPModel", {})])
+def test_tomotopy_saved_without_its_documents(planted, kind, options):
+    model = train_tomotopy(planted, kind, **options)
+    labels = tw.label(type(model).loads(model.saves(full=False)))
+    assert labels.table.equals(tw.label(model).table)
+    assert labels.quality["share"].is_null().all()

@@ -162,3 +162,11 @@ def test_shares_in_another_pandas_order_are_refused(planted):
         np.testing.assert_array_equal(labels.document_topic, shares)
         with pytest.raises(tw.TermwiseError, match="another order"):
             tw.label(weights, corpus, planted.vocabulary, document_topic=shares[::-1])
+
+
+def test_copies_are_shown_once(planted):
+    counts = np.repeat(planted.counts, 40, axis=0)
+    corpus = tw.Corpus.from_counts(counts, planted.vocabulary)
+    shown = tw.label(planted.beta, corpus).documents(3)
+    once = tw.label(planted.beta, tw.Corpus.from_counts(planted.counts, planted.vocabulary))
+    assert (shown["document"] // 40).equals(once.documents(3)["document"])

@@ -232,3 +232,29 @@ def test_wrong_and_damaged_files(tmp_path):
     }.items():
         with pytest.raises(tw.TermwiseError, match=message):
             tw.label(path)
+
+
+@pytest.mark.parametrize("name", ["weights.txt", "counts.txt", "state.gz"])
+def test_mallets_files_from_windows(name, tmp_path):
+    raw = (DATA / "mallet" / name).read_bytes()
+    pack, unpack = (gzip.compress, gzip.decompress) if name.endswith(".gz") else (bytes, bytes)
+    text = unpack(raw).decode()
+    for english, french in (
+        ("oak", "chêne"),
+        ("cod", "rivière"),
+        ("eel", "français"),
+        ("elm", "été"),
+    ):
+        text = text.replace(english, french)
+    (tmp_path / name).write_bytes(pack(text.encode("cp1252")))
+    assert tw.label(tmp_path / name).vocabulary[:5] == ["chêne", "été", "forêt", "null", "rivière"]
+
+
+def test_a_saved_model_is_opened_by_its_path(planted, tmp_path):
+    corpus = tw.Corpus.from_texts(planted.texts)
+    topics = tw.fit_topics(corpus, 3)
+    topics.save(tmp_path / "m.termwise")
+    assert tw.label(tmp_path / "m.termwise").words() == topics.labels.words()
+    tw.terms(corpus).save(tmp_path / "words.termwise")
+    with pytest.raises(tw.TermwiseError, match="no topic model"):
+        tw.label(tmp_path / "words.termwise")

@@ -58,13 +58,17 @@ def label(
     quality: Annotated[
         bool, Option("--quality", help="Give the topics' quality in place of their words.")
     ] = False,
+    content_words: Annotated[
+        bool,
+        Option("--content-words", help="Give only a content model's topic, level and joint words."),
+    ] = False,
 ) -> None:
     """Label a topic model made elsewhere."""
     import termwise
-    from termwise.labels.printing import label_grids, quality_grid
+    from termwise.labels.printing import content_grids, label_grids, quality_grid
     from termwise.labels.result import TABLE_DEPTH
 
-    names = _parse_names(name or [])
+    names = parse_names(name or [])
     _check_needs_corpus(source, documents)
     output.check([path.expanduser() for path in (model, vocabulary, word_counts) if path])
     corpus = None
@@ -72,11 +76,8 @@ def label(
         # A model has chosen its words already, so none is pruned here.
         corpus = source.read(min_documents=source.min_documents or 1)
         output.check(corpus.origin.files)
-    fitted = termwise.load(model) if model.suffix == ".termwise" else model
-    if hasattr(fitted, "beta"):
-        raise TermwiseError(f"{model} holds no topic model. Save one with termwise topics --save.")
     labels = termwise.label(
-        fitted,
+        model,
         corpus,
         vocabulary,
         word_counts,
@@ -90,6 +91,9 @@ def label(
     output.write_report(labels, shown=documents)
     if quality:
         output.emit(lambda: [quality_grid(labels)], labels.quality, lambda: labels.quality)
+    elif content_words:
+        lists = labels.content_words(output.top)
+        output.emit(lambda: content_grids(labels, output.top), lists, lambda: lists)
     elif documents and output.format != "table":
         shown = labels.documents(documents)
         output.emit(list, shown, lambda: shown)
@@ -101,7 +105,7 @@ def label(
         )
 
 
-def _parse_names(pairs: list[str]) -> dict[int, str]:
+def parse_names(pairs: list[str]) -> dict[int, str]:
     names = {}
     for pair in pairs:
         number, _, name = (part.strip() for part in pair.partition("="))

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Bools, Floats, Ints, Sparse
-from termwise.base.display import counted
+from termwise.base.arrays import Bools, Ints, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.read import read
 from termwise.io.frames import as_frame
 from termwise.labels.matrix import TopicMatrix
-from termwise.scoring.checks import as_numbers
-from termwise.text.words import fold
+from termwise.labels.model import TopicModel
+from termwise.text.words import WordRules, fold
 
 LEAST_OVERLAP = 0.8
 _MAIN_WORDS = 25
@@ -67,6 +66,14 @@ def _from_bags(documents: list[Any], n_words: int) -> Sparse:
     return matrix
 
 
+def model_counts(corpus: Corpus, source: TopicModel, terms: pl.Series) -> Sparse:
+    """Documents × the model's words."""
+    # A model that was fitted to ready-made counts has plain rules, which say nothing.
+    if isinstance(source.rules, WordRules) and source.rules != WordRules():
+        return corpus.counts_for(source.rules, source.keys)
+    return aligned_counts(corpus, terms)
+
+
 def aligned_counts(corpus: Corpus, terms: pl.Series) -> Sparse:
     """The corpus's counts with the model's columns, including words that the corpus pruned.
 
@@ -107,21 +114,3 @@ def check_overlap(
             f"{', '.join(map(repr, terms[worst]))}. Give the model's own corpus, cut into words "
             "the same way (for a stemmed model, with `language=`), or its counts."
         )
-
-
-def check_document_topic(document_topic: Any, matrix: TopicMatrix) -> Floats:
-    """The shares of the matrix's kept topics. A document of no topic has a row of zeros."""
-    n_topics = matrix.n_topics
-    shares = as_numbers(document_topic, "document_topic").astype(np.float64)
-    if shares.ndim != 2 or shares.shape[1] != n_topics or not len(shares):
-        raise TermwiseError(
-            "document_topic must have a row for each document and a column for each of the "
-            f"{counted(n_topics, 'topic')}; got shape {shares.shape}."
-        )
-    if not np.isfinite(shares).all() or shares.min() < 0 or shares.max() == 0:
-        raise TermwiseError(
-            "document_topic must hold shares, but has NaN, infinite or negative values, or only 0."
-        )
-    totals = shares.sum(axis=1, keepdims=True)
-    np.divide(shares, totals, out=shares, where=totals > 0)
-    return shares if len(matrix) == n_topics else shares[:, matrix.kept]

@@ -1,17 +1,24 @@
 """What a corpus says of a model: who uses each word, and what each topic rests on."""
 
+from contextlib import suppress
 from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints, Sparse
+from termwise.base.errors import TermwiseError
 from termwise.base.executor import blocks, run_each
-from termwise.labels.matrix import TopicMatrix
+from termwise.base.notes import note
+from termwise.corpus.corpus import Corpus
+from termwise.labels.matrix import TopicMatrix, check_document_topic
+from termwise.labels.model import TopicModel
+from termwise.labels.quality import BURST_SHARE as BURST_SHARE
 from termwise.labels.responsibility import as_factors, estimate_shares, share_out
+from termwise.loglog.model import weigh
+from termwise.loglog.moments import fit_quickly
 from termwise.scoring.frex import Frex, sum_rows
 
-BURST_SHARE = 0.5
 _PRIOR_DOCUMENTS = 2
 _SAMPLE = 1000
 # Shares of the same documents correlate at over 0.9, and those of other documents at about 0.
@@ -78,11 +85,9 @@ class TopicUsage:
 
         Call it last: to save a topics × words array, it uses up the model's own.
         """
-        from termwise.loglog.fit import fit_loglog
-
         # 1. Each further use of a word in a document counts for less.
-        rates = fit_loglog(self._seen_counts, self._lengths)
-        weights = rates.weights(self._seen_counts, self._lengths).T.tocsr()
+        rates = fit_quickly(self._seen_counts, self._lengths, None)[0]
+        weights = weigh(rates, self._seen_counts, self._lengths).T.tocsr()
         recounted = share_out(weights, self._word_factors, as_factors(shares))
         del self._word_factors
         # 2. James-Stein leaves a word of one topic alone however rare it is; a prior does not.
@@ -100,3 +105,19 @@ def _spread_out(weights: Floats, words: Ints, n_words: int, k: int) -> Floats:
     row[words] = weights[k]
     row /= row.sum() or 1
     return row
+
+
+def find_shares(
+    evidence: TopicUsage, corpus: Corpus, matrix: TopicMatrix, source: TopicModel
+) -> Floats:
+    """The documents' topic shares: the model's if they are of these documents, else estimates."""
+    if source.members is not None:
+        return check_document_topic(source.members, matrix)
+    if source.document_topic is not None:
+        shares = check_document_topic(source.document_topic, matrix)
+        with suppress(TermwiseError):  # they are for another number of documents
+            shares = shares[corpus.match_rows(shares, len(shares), "The model")]
+            if evidence.bears_out(shares):
+                return shares
+    note("The documents' topic shares are estimated from their words.")
+    return evidence.estimate_shares()

@@ -1,7 +1,6 @@
 """`termwise.label`: from any topic model to its labels."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,26 +13,17 @@ from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_share
 from termwise.base.executor import check_not_forked
 from termwise.base.notes import collect_notes, note
-from termwise.corpus.corpus import Corpus
 from termwise.corpus.word_lists import as_terms
 from termwise.labels import quality
-from termwise.labels.documents import (
-    aligned_counts,
-    as_corpus,
-    check_document_topic,
-    check_overlap,
-)
-from termwise.labels.evidence import TopicUsage
 from termwise.labels.importers.files import read_vocabulary, read_word_counts
 from termwise.labels.importers.objects import adapt, library_of
-from termwise.labels.matrix import TopicMatrix, as_matrix
+from termwise.labels.matrix import TopicMatrix, as_matrix, check_document_topic
 from termwise.labels.model import TopicModel
 from termwise.labels.ranking import Ranking, likeliest_words
 from termwise.labels.result import TABLE_DEPTH, Labels
 from termwise.labels.vocabulary import check_order, check_width, counts_by_column
 from termwise.scoring.checks import probabilities_from_logs
 from termwise.scoring.frex import Frex
-from termwise.text.words import WordRules
 
 
 def label(
@@ -47,12 +37,38 @@ def label(
     document_topic: Any = None,
     logs: bool = False,
 ) -> Labels:
-    """Each topic's highest-probability, FREX, lift and score words, and its quality.
+    """Find the words that describe each topic of a model, and rate each topic's quality.
 
-    `model` is a fitted model of a known library, a topics × words matrix (of logs, if `logs`),
-    a data frame, or a file. `vocabulary` and `word_counts` supply or replace the model's own.
-    `corpus` adds robust FREX, coherence and representative documents. `document_topic` gives its
-    documents' topic shares; otherwise they are the model's own, or are estimated.
+    Parameters
+    ----------
+    model : model, matrix, table or path
+        A fitted model of termwise, scikit-learn, gensim, tomotopy, topica or BERTopic; a topics ×
+        words matrix or table; or a file, such as MALLET's or R stm's.
+    corpus : Corpus, texts, lists of words, matrix or path, optional
+        The model's documents. They add robust FREX, coherence and representative documents.
+    vocabulary : sequence, mapping, vectoriser or path, optional
+        The word of each column, where the model does not say.
+    word_counts : sequence, mapping or path, optional
+        How often each word occurs; by default, as the model or the corpus says.
+    frequency_weight : float, default 0.5
+        FREX's weight on frequency, from 0 to 1. The rest is on exclusivity.
+    names : dict or list, optional
+        Names for the topics, as for `Labels.named`.
+    document_topic : array_like, optional
+        Each document's topic shares; by default, the model's own or else estimates.
+    logs : bool, default False
+        Whether the matrix holds natural logs of probabilities.
+
+    Returns
+    -------
+    Labels
+        Each topic's words by probability, FREX, lift and score.
+
+    Examples
+    --------
+    >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+    >>> labels.words("lift", 1)
+    {0: ['oak'], 1: ['cod']}
     """
     check_share("frequency_weight", frequency_weight)
     check_not_forked()
@@ -82,22 +98,22 @@ def _label(
     figures = quality.of_topics(matrix, numbers, likeliest, source.dead)
     usage = robust = None
     if corpus is not None:
-        corpus = as_corpus(corpus, terms, source.analyser)
-        # A model that was fitted to ready-made counts has plain rules, which say nothing.
-        if isinstance(source.rules, WordRules) and source.rules != WordRules():
-            by_document = corpus.counts_for(source.rules, source.keys)
-        else:
-            by_document = aligned_counts(corpus, terms)
-        check_overlap(matrix, likeliest, figures["dead"], by_document.getnnz(axis=0), terms)
-        evidence = TopicUsage(by_document, corpus.lengths, matrix)
+        from termwise.labels import documents, evidence  # these load the compiler, which is slow
+
+        corpus = documents.as_corpus(corpus, terms, source.analyser)
+        by_document = documents.model_counts(corpus, source, terms)
+        documents.check_overlap(
+            matrix, likeliest, figures["dead"], by_document.getnnz(axis=0), terms
+        )
+        found = evidence.TopicUsage(by_document, corpus.lengths, matrix)
         if shares is None:
-            shares = _find_shares(evidence, corpus, matrix, source)
+            shares = evidence.find_shares(found, corpus, matrix, source)
         else:
-            shares = shares[corpus.match_rows(document_topic, len(shares), "`document_topic=`")]
-        figures["effective_documents"] = evidence.effective_documents(shares)
-        usage, robust = evidence.words, evidence.robust_frex(shares)
+            shares = shares[corpus.match_rows(document_topic, len(shares), "document_topic")]
+        figures["effective_documents"] = found.effective_documents(shares)
+        usage, robust = found.words, found.robust_frex(shares)
         counts = usage["count"].to_numpy().astype(np.float64) if counts is None else counts
-        figures |= quality.coherence(evidence.by_word, likeliest).to_dict()
+        figures |= quality.coherence(found.by_word, likeliest).to_dict()
     figures["share"] = _sizes(source, matrix, shares)
 
     core = Frex(matrix.row, len(matrix), counts)
@@ -114,6 +130,7 @@ def _label(
         source.files + (() if corpus is None else corpus.origin.files),
         ranking,
         ranking.lists(np.arange(len(matrix)), TABLE_DEPTH),
+        source.content,
     )
     return labels.named(dict(zip(numbers.tolist(), source.names or (), strict=False)))
 
@@ -141,6 +158,8 @@ def _with_words(source: TopicModel, vocabulary: Any, word_counts: Any) -> TopicM
 def _terms(source: TopicModel, corpus: Any, shape: tuple[int, int]) -> pl.Series:
     if source.vocabulary is not None:
         return as_terms(source.vocabulary)
+    from termwise.corpus.corpus import Corpus
+
     # Only a Corpus has an order of words that the model can have been fitted in.
     if not isinstance(corpus, Corpus) or len(corpus.terms) not in shape:
         raise TermwiseError(
@@ -149,22 +168,6 @@ def _terms(source: TopicModel, corpus: Any, shape: tuple[int, int]) -> pl.Series
         )
     note("The matrix's columns are taken to be the corpus's words, in order.")
     return corpus.terms
-
-
-def _find_shares(
-    evidence: TopicUsage, corpus: Corpus, matrix: TopicMatrix, source: TopicModel
-) -> Floats:
-    """The documents' topic shares: the model's if they are of these documents, else estimates."""
-    if source.members is not None:
-        return check_document_topic(source.members, matrix)
-    if source.document_topic is not None:
-        shares = check_document_topic(source.document_topic, matrix)
-        with suppress(TermwiseError):  # they are for another number of documents
-            shares = shares[corpus.match_rows(shares, len(shares), "The model")]
-            if evidence.bears_out(shares):
-                return shares
-    note("The documents' topic shares are estimated from their words.")
-    return evidence.estimate_shares()
 
 
 def _sizes(source: TopicModel, matrix: TopicMatrix, shares: Floats | None) -> Floats | None:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from termwise.base.arrays import Bools, Floats, Ints
+from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.executor import run_each, stream
 from termwise.base.progress import progress
@@ -114,3 +115,21 @@ class TopicMatrix:
             columns = np.asarray(self._weights.sum(axis=0, dtype=np.float64))
             if sum_to_one(columns):
                 raise transposed(_NAME, "its columns sum to 1, and its rows do not")
+
+
+def check_document_topic(document_topic: Any, matrix: TopicMatrix) -> Floats:
+    """The shares of the matrix's kept topics. A document of no topic has a row of zeros."""
+    n_topics = matrix.n_topics
+    shares = as_numbers(document_topic, "document_topic").astype(np.float64)
+    if shares.ndim != 2 or shares.shape[1] != n_topics or not len(shares):
+        raise TermwiseError(
+            "document_topic must have a row for each document and a column for each of the "
+            f"{counted(n_topics, 'topic')}; got shape {shares.shape}."
+        )
+    if not np.isfinite(shares).all() or shares.min() < 0 or shares.max() == 0:
+        raise TermwiseError(
+            "document_topic must hold shares, but has NaN, infinite or negative values, or only 0."
+        )
+    totals = shares.sum(axis=1, keepdims=True)
+    np.divide(shares, totals, out=shares, where=totals > 0)
+    return shares if len(matrix) == n_topics else shares[:, matrix.kept]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from termwise.base.errors import TermwiseError
+from termwise.labels.content import ContentEffects
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class TopicModel:
     sizes: Any = None  # in proportion to each topic's share of the corpus
     document_topic: Any = None  # of the documents that it was fitted to
     members: Any = None  # in place of that, the topic of each of the corpus's documents, as 0 or 1
+    content: ContentEffects | None = None  # of a covariate that changes the topics' wording
     analyser: Callable[[str], list[str]] | None = None  # how it cut texts into words
     rules: Any = None  # or else its WordRules, and its words' keys under them
     keys: Sequence[str] = ()

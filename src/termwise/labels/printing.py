@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from termwise.base.display import Grid
-from termwise.labels.evidence import BURST_SHARE
+from termwise.labels.quality import BURST_SHARE
 
 if TYPE_CHECKING:
     from termwise.labels.result import Labels
@@ -17,12 +17,17 @@ _TITLES = {
     "score": "Score",
     "robust_frex": "Robust FREX",
 }
+_CONTENT_LISTS = {
+    "topic": ("Words of each topic, at every level", ["Topic"]),
+    "level": ("Words of each level, in every topic", ["Level"]),
+    "interaction": ("Words of a topic at one level", ["Topic", "Level"]),
+}
 _EXCERPT = 240
 
 
 def label_grids(labels: "Labels", top: int = 7, documents: int = 0) -> list[Grid]:
     """The labels and the topics' quality; and representative documents, if asked for."""
-    grids = [word_grid(labels, top), quality_grid(labels)]
+    grids = [word_grid(labels, top), *content_grids(labels, top), quality_grid(labels)]
     return [*grids, document_grid(labels, documents)] if documents else grids
 
 
@@ -48,6 +53,24 @@ def word_grid(labels: "Labels", top: int) -> Grid:
     return Grid(["Topic", "Measure", "Words"], rows, caption=caption)
 
 
+def content_grids(labels: "Labels", top: int) -> list[Grid]:
+    """stm's three lists, for a model with a content covariate. Any other has none."""
+    if labels._content is None:
+        return []
+    table = labels.content_words(top).select(
+        "kind",
+        Topic=pl.col("topic").replace_strict(_headings(labels), return_dtype=pl.String),
+        Level="level",
+        Words="term",
+    )
+    grids = []
+    for kind, (title, keys) in _CONTENT_LISTS.items():
+        lines = table.filter(kind=kind).group_by(keys, maintain_order=True)
+        if rows := lines.agg(pl.col("Words").str.join(", ")).rows():
+            grids.append(Grid([*keys, "Words"], rows, title))
+    return grids
+
+
 def quality_grid(labels: "Labels") -> Grid:
     figures = {
         "Share": ("share", ".1%"),
@@ -55,10 +78,12 @@ def quality_grid(labels: "Labels") -> Grid:
         "Coherence": ("semantic_coherence", ".1f"),
         "NPMI": ("npmi", ".2f"),
         "Effective documents": ("effective_documents", ",.0f"),
+        "Stability": ("stability", ".0%"),
     }
     cells = {"Topic": list(_headings(labels).values())}
     for title, (column, style) in figures.items():
-        cells[title] = ["" if x is None else format(x, style) for x in labels.quality[column]]
+        values = labels.quality.get_column(column, default=[])
+        cells[title] = ["" if value is None else format(value, style) for value in values]
     cells["Warning"] = [
         "dead" if dead else f"near-duplicate of {nearest}" if duplicate else ""
         for dead, duplicate, nearest in labels.quality["dead", "duplicate", "nearest"].rows()

@@ -10,6 +10,7 @@ from termwise.labels.matrix import TopicMatrix
 from termwise.scoring.frex import Frex, harmonic
 
 TOP_WORDS = 10
+BURST_SHARE = 0.5  # a word with this much of its count in one document is that document's
 _EXCLUSIVITY_WEIGHT = 0.7
 _COHERENCE_SMOOTHING = 0.01
 # A topic is dead, or another's duplicate, if the two distributions share this much probability.

@@ -4,61 +4,89 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Floats
+from termwise.base.arrays import Floats, Ints
 from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.result import Result
-from termwise.corpus.corpus import Corpus
+from termwise.labels.content import ContentEffects, content_lists
 from termwise.labels.printing import label_grids
 from termwise.labels.ranking import Ranking, best_words
-from termwise.text.phrases import PHRASE_DEPTH, top_phrases
-from termwise.text.words import WordRules
+
+if TYPE_CHECKING:  # labels without a corpus start sooner for not loading its modules
+    from termwise.corpus.corpus import Corpus
 
 TABLE_DEPTH = 100
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Labels(Result):
-    """What `termwise.label` returns. Topics keep their model's numbers in every view.
+    """The words and quality of a model's topics, from `termwise.label`.
 
-    `quality` has a row for each topic, in the order shown. `word_counts` are those that shrinkage
-    and lift used, or None. `document_topic` has a row for each document of `corpus`, and a column
-    for each of `numbers`. `notes` say what was assumed, and no output may overwrite `files`.
+    Topics keep their model's numbers in every view.
+
+    Attributes
+    ----------
+    quality : polars.DataFrame
+        A row for each topic, in the order shown.
+    numbers : tuple of int
+        The topics that have words, in the model's order.
+    word_counts : ndarray or None
+        The counts that shrinkage and lift used.
+    corpus : Corpus or None
+        The documents, if they were given.
+    document_topic : ndarray or None
+        Topic shares: a row for each document, and a column for each of `numbers`.
+    notes : list of str
+        What was assumed or left out.
+    files : tuple of Path
+        The input files, which no output may overwrite.
+
+    Examples
+    --------
+    >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+    >>> labels.topics
+    [0, 1]
     """
 
     quality: pl.DataFrame
     numbers: tuple[int, ...]  # the topics that have words, in the model's order
     word_counts: Floats | None
-    corpus: Corpus | None
+    corpus: "Corpus | None"
     document_topic: Floats | None
     notes: list[str]
     files: tuple[Path, ...]
     _ranking: Ranking
     _lists: pl.DataFrame  # the ranking's, to TABLE_DEPTH
+    _content: ContentEffects | None
 
     @property
     def topics(self) -> list[int]:
+        """The topics' numbers, in the order shown."""
         return self.quality["topic"].to_list()
 
     @property
     def names(self) -> dict[int, str]:
+        """The name of each topic that has one, by its number."""
         return dict(self.quality.select("topic", "name").drop_nulls().iter_rows())
 
     @property
     def measures(self) -> tuple[str, ...]:
+        """The measures by which words are ranked."""
         return self._ranking.measures
 
     @property
     def frequency_weight(self) -> float:
+        """FREX's weight on frequency."""
         return self._ranking.frequency_weight
 
     @property
     def vocabulary(self) -> list[str]:
+        """The model's words, in column order."""
         return self._ranking.terms.to_list()
 
     @property
@@ -73,30 +101,61 @@ class Labels(Result):
         return empty if self.corpus is None else self.corpus.dropped
 
     def summary(self) -> str:
-        """One line on what was labelled, read and left out."""
+        """One line on what was labelled, read and left out.
+
+        Returns
+        -------
+        str
+            The line.
+
+        Examples
+        --------
+        >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+        >>> labels.summary()
+        '2 topics over 3 words.'
+        """
         size = f"{counted(len(self.topics), 'topic')} over {len(self._ranking.terms):,} words."
         return size if self.corpus is None else f"{size} {self.corpus.summary()}"
 
     def top(
         self, n: int = 10, measure: str | None = None, topics: Any = None, fragments: bool = False
     ) -> pl.DataFrame:
-        """Columns `topic, measure, rank, term, value`; then, given a corpus, `count, documents,
-        top_document_share`; then `name`, if any topic has one.
+        """Each topic's best words, as a table.
 
-        Where the corpus has phrases, their fragments are skipped unless `fragments` is set.
+        Parameters
+        ----------
+        n : int, default 10
+            How many words for each topic and measure to give.
+        measure : {"prob", "frex", "lift", "score", "robust_frex"}, optional
+            Only this measure.
+        topics : int, str or list, optional
+            Only these topics, by number or by name.
+        fragments : bool, default False
+            Also list words that are only part of a listed phrase.
+
+        Returns
+        -------
+        polars.DataFrame
+            `topic, measure, rank, term, value`. A corpus adds `count, documents,
+            top_document_share`, and names add `name`.
+
+        Examples
+        --------
+        >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+        >>> labels.top(2, "prob", topics=1)["term", "value"].rows()
+        [('the', 0.5), ('cod', 0.4)]
         """
         check_whole("n", n)
         if topics is not None:
             return self.select(topics).top(n, measure, fragments=fragments)
-        places, lists, terms = self._places(), self._lists, self._ranking.terms
-        rules = self.corpus.rules if self.corpus is not None else WordRules()
-        phrases = rules.ngrams > 1 and not fragments
-        depth = min(n * PHRASE_DEPTH if phrases else n, len(terms))
-        if depth > TABLE_DEPTH and places.height:
-            lists = self._ranking.lists(places["row"].to_numpy(), depth)
-        lists = lists.filter(pl.col("rank") <= depth)
-        if phrases:
-            lists = top_phrases(lists, ["row", "measure"], terms, n, rules)
+        places = self._places()
+        if self.corpus is None or self.corpus.rules.ngrams == 1 or fragments:
+            lists = self._lists_to(n, places)
+        else:
+            from termwise.text.phrases import PHRASE_DEPTH, top_phrases
+
+            lists, terms = self._lists_to(n * PHRASE_DEPTH, places), self._ranking.terms
+            lists = top_phrases(lists, ["row", "measure"], terms, n, self.corpus.rules)
         if measure is not None:
             if measure == "robust_frex" and self.corpus is None:
                 raise TermwiseError("robust_frex needs the documents: pass `corpus=`.")
@@ -114,15 +173,80 @@ class Labels(Result):
         )
 
     def words(self, measure: str = "frex", n: int = 7) -> dict[int, list[str]]:
-        """Each topic's number, with its best words by one measure."""
+        """Each topic's best words by one measure.
+
+        Parameters
+        ----------
+        measure : {"prob", "frex", "lift", "score", "robust_frex"}, default "frex"
+            The measure.
+        n : int, default 7
+            How many words to give.
+
+        Returns
+        -------
+        dict
+            A list of words for each topic's number.
+
+        Examples
+        --------
+        >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+        >>> labels.words("score", 1)
+        {0: ['oak'], 1: ['cod']}
+        """
         lists = self.top(n, measure).group_by("topic", maintain_order=True).agg("term")
         return {topic: [] for topic in self.topics} | dict(lists.iter_rows())
 
-    def documents(self, n: int = 3, topics: Any = None) -> pl.DataFrame:
-        """The `n` documents in which each topic has the largest share.
+    def content_words(self, n: int = 7, topics: Any = None) -> pl.DataFrame:
+        """The words of each topic, each level and each pair, for a content covariate.
 
-        Columns: `topic, rank, share, row` (in the input, from 1), `document` (the position in the
-        corpus), and `id` and `text` where the corpus has them.
+        These are the three lists of R stm's `labelTopics`. A word is listed for how much its log
+        probability rises with the topic, with the level, or with both together.
+
+        Parameters
+        ----------
+        n : int, default 7
+            How many words for each list to give.
+        topics : int, str or list, optional
+            Only these topics, by number or by name.
+
+        Returns
+        -------
+        polars.DataFrame
+            `kind` ("topic", "level" or "interaction"), `topic, level, rank, term, value`.
+
+        Examples
+        --------
+        >>> tw.label("content_model.rds").content_words(5)  # doctest: +SKIP
+        """
+        check_whole("n", n)
+        if self._content is None:
+            raise TermwiseError("This model has no content covariate, so it has no such lists.")
+        places = (self if topics is None else self.select(topics))._places()
+        rows = self._ranking.matrix.kept[places["row"]]
+        return content_lists(
+            self._content, self._ranking, dict(zip(places["topic"], rows, strict=True)), n
+        )
+
+    def documents(self, n: int = 3, topics: Any = None) -> pl.DataFrame:
+        """The documents in which each topic has the largest share. No text comes twice.
+
+        Parameters
+        ----------
+        n : int, default 3
+            How many documents for each topic to give.
+        topics : int, str or list, optional
+            Only these topics, by number or by name.
+
+        Returns
+        -------
+        polars.DataFrame
+            `topic, rank, share, row` (in the input, from 1), `document` (the position in the
+            corpus), and `id` and `text` where the corpus has them.
+
+        Examples
+        --------
+        >>> tw.label(tw.fit_topics(corpus, 3), corpus).documents(2).columns
+        ['topic', 'rank', 'share', 'row', 'document', 'text']
         """
         check_whole("n", n)
         if topics is not None:
@@ -132,8 +256,7 @@ class Labels(Result):
         found: list[tuple[int, int, float, int]] = []
         for topic, k in self._places().select("topic", "row").iter_rows():
             shares = self.document_topic[:, k]
-            # Among equal shares, a longer document shows more of the topic.
-            best = best_words(shares, np.flatnonzero(shares), n, -self.corpus.lengths)
+            best = _best_documents(shares, self.corpus, n)
             found += [(topic, rank, shares[one], one) for rank, one in enumerate(best, 1)]
         schema = {"topic": int, "rank": int, "share": float, "document": int}
         table = pl.DataFrame(found, schema, orient="row")
@@ -147,21 +270,66 @@ class Labels(Result):
         return table.select(*first, pl.exclude(first))
 
     def select(self, topics: Any) -> "Labels":
-        """Only these topics, by number or by name, in this order. No word or figure changes."""
+        """Keep only some topics. No word or figure changes.
+
+        Parameters
+        ----------
+        topics : int, str or list
+            The topics, by number or by name, in the order wanted.
+
+        Returns
+        -------
+        Labels
+            A copy with those topics.
+
+        Examples
+        --------
+        >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+        >>> labels.select([1]).topics
+        [1]
+        """
         several = isinstance(topics, Iterable) and not isinstance(topics, str)
         numbers = dict.fromkeys(map(self._number, topics if several else [topics]))
         places = {topic: place for place, topic in enumerate(self.topics)}
         return replace(self, quality=self.quality[[places[number] for number in numbers], :])
 
     def by_size(self) -> "Labels":
-        """The largest topic first."""
+        """Put the largest topic first.
+
+        Returns
+        -------
+        Labels
+            A copy in that order.
+
+        Examples
+        --------
+        >>> tw.label(tw.fit_topics(corpus, 3)).by_size().quality["share"].arg_max()
+        0
+        """
         if self.quality["share"].is_null().all():
             raise TermwiseError("This model does not say how large its topics are: pass `corpus=`.")
         order = self.quality.sort("share", "topic", descending=[True, False], nulls_last=True)
         return replace(self, quality=order)
 
     def named(self, names: Mapping[int, str | None] | Iterable[str | None]) -> "Labels":
-        """With names for topics: {number: name}, or a list with one for each, in number order."""
+        """Give topics names.
+
+        Parameters
+        ----------
+        names : dict or list
+            A name for some topics' numbers, or a name for each topic in number order.
+
+        Returns
+        -------
+        Labels
+            A copy with those names.
+
+        Examples
+        --------
+        >>> labels = tw.label([[6, 3, 1], [5, 1, 4]], vocabulary=["the", "oak", "cod"])
+        >>> labels.named({1: "Fish"}).names
+        {1: 'Fish'}
+        """
         if not isinstance(names, Mapping):
             listed = list(names) if isinstance(names, Iterable) else []
             if isinstance(names, str) or len(listed) != len(self.topics):
@@ -177,7 +345,7 @@ class Labels(Result):
         )
 
     def grids(self) -> list[Grid]:
-        return [*label_grids(self), Grid([], [], " ".join(self.notes))]
+        return [*label_grids(self), *(Grid([], [], line) for line in self.notes)]
 
     def _number(self, topic: Any) -> int:
         numbers = self.topics
@@ -193,6 +361,12 @@ class Labels(Result):
             raise TermwiseError(f"There is no topic {shown}. The topics are {listed}.")
         return named[0]
 
+    def _lists_to(self, depth: int, places: pl.DataFrame) -> pl.DataFrame:
+        depth = min(depth, len(self._ranking.terms))
+        if depth > TABLE_DEPTH and places.height:
+            return self._ranking.lists(places["row"].to_numpy(), depth)
+        return self._lists.filter(pl.col("rank") <= depth)
+
     def _places(self) -> pl.DataFrame:
         """`topic`, `name` and the `row` in the ranking, for each topic shown that has words."""
         rows = pl.DataFrame({"topic": self.numbers, "row": np.arange(len(self.numbers))})
@@ -201,3 +375,14 @@ class Labels(Result):
 
 def ranking_of(labels: Labels) -> Ranking:
     return labels._ranking
+
+
+def _best_documents(shares: Floats, corpus: "Corpus", n: int) -> Ints:
+    """No text comes twice. Among equal shares a longer one comes first: it shows more."""
+    candidates, depth = np.flatnonzero(shares), 2 * n
+    while True:
+        best = best_words(shares, candidates, depth, -corpus.lengths)
+        firsts = np.sort(np.unique(corpus.hashes[best], return_index=True)[1])
+        if len(firsts) >= n or len(best) < depth:
+            return best[firsts[:n]]
+        depth *= 8

@@ -22,8 +22,27 @@ _CELLS_A_TASK = 500_000
 def frex(logbeta: Any, frequency_weight: float = 0.5, word_counts: Any = None) -> Floats:
     """Score each word in each topic for being both frequent in it and exclusive to it.
 
-    `logbeta` holds natural logs of probabilities, topics × words, and the scores have its shape.
-    With `word_counts`, the exclusivity of rare words is shrunk (see `james_stein`).
+    Parameters
+    ----------
+    logbeta : array_like
+        Natural logs of word probabilities, topics × words.
+    frequency_weight : float, default 0.5
+        FREX's weight on frequency, from 0 to 1. The rest is on exclusivity.
+    word_counts : array_like, optional
+        How often each word occurs. If given, rare words count as less exclusive; see
+        `labels.james_stein`.
+
+    Returns
+    -------
+    ndarray
+        Scores from 0 to 1, topics × words.
+
+    Examples
+    --------
+    >>> logbeta = np.log([[0.6, 0.3, 0.1], [0.5, 0.1, 0.4]])
+    >>> tw.frex(logbeta).round(2)
+    array([[0.8 , 0.8 , 0.33],
+           [0.8 , 0.33, 0.8 ]])
     """
     check_share("frequency_weight", frequency_weight)
     matrix, core = _prepare(logbeta, word_counts)
@@ -31,7 +50,27 @@ def frex(logbeta: Any, frequency_weight: float = 0.5, word_counts: Any = None) -
 
 
 def james_stein(logbeta: Any, word_counts: Any) -> Floats:
-    """Each topic's share of each word, shrunk towards equal shares where the word is rare."""
+    """Each topic's share of each word, shrunk towards equal shares where the word is rare.
+
+    Parameters
+    ----------
+    logbeta : array_like
+        Natural logs of word probabilities, topics × words.
+    word_counts : array_like
+        How often each word occurs in the corpus.
+
+    Returns
+    -------
+    ndarray
+        Shares, topics × words. Each column sums to 1.
+
+    Examples
+    --------
+    >>> logbeta = np.log([[0.6, 0.3, 0.1], [0.5, 0.1, 0.4]])
+    >>> tw.labels.james_stein(logbeta, [100, 40, 2]).round(2)
+    array([[0.5 , 0.73, 0.5 ],
+           [0.5 , 0.27, 0.5 ]])
+    """
     matrix, core = _prepare(logbeta, word_counts)
     return _replace_rows(matrix, lambda row: np.copyto(row, core.shares(row)))
 
@@ -67,7 +106,8 @@ class Frex:
 
     def shares(self, probabilities: Floats) -> Floats:
         """One row's shrunk share of each word. This thread's next call reuses the array."""
-        shares = np.divide(probabilities, self._divisors, out=scratch("shares", len(probabilities)))
+        shares = scratch("shares", len(probabilities))
+        np.divide(probabilities, self._divisors, out=shares)
         shares *= self._kept
         shares += self._added
         return shares

@@ -11,9 +11,26 @@ LOG_FLOOR = -1000.0  # stm's stand-in for the log of 0
 
 
 def lift(logbeta: Any, word_counts: Any) -> Floats:
-    """The log of a word's probability in a topic, less the log of its share of all tokens.
+    """The log of a word's probability in a topic, less the log of its share of the corpus.
 
-    A word with a count of 0 has no lift, and gets minus infinity.
+    Parameters
+    ----------
+    logbeta : array_like
+        Natural logs of word probabilities, topics × words.
+    word_counts : array_like
+        How often each word occurs in the corpus.
+
+    Returns
+    -------
+    ndarray
+        Topics × words. A word with a count of 0 gets minus infinity.
+
+    Examples
+    --------
+    >>> logbeta = np.log([[0.6, 0.3, 0.1], [0.5, 0.1, 0.4]])
+    >>> tw.labels.lift(logbeta, [55, 20, 25]).round(2)
+    array([[ 0.09,  0.41, -0.92],
+           [-0.1 , -0.69,  0.47]])
     """
     matrix = probabilities_from_logs(logbeta)
     baseline = log_token_shares(check_word_counts(word_counts, matrix.shape[1]))
@@ -23,7 +40,25 @@ def lift(logbeta: Any, word_counts: Any) -> Floats:
 
 
 def score(logbeta: Any) -> Floats:
-    """A word's probability in a topic, times how far its log lies above the mean over topics."""
+    """A word's probability in a topic, times how far its log lies above the mean over topics.
+
+    Parameters
+    ----------
+    logbeta : array_like
+        Natural logs of word probabilities, topics × words.
+
+    Returns
+    -------
+    ndarray
+        Topics × words.
+
+    Examples
+    --------
+    >>> logbeta = np.log([[0.6, 0.3, 0.1], [0.5, 0.1, 0.4]])
+    >>> tw.labels.score(logbeta).round(2)
+    array([[ 0.05,  0.16, -0.07],
+           [-0.05, -0.05,  0.28]])
+    """
     matrix = probabilities_from_logs(logbeta)
     logs = np.maximum(as_numbers(logbeta, "logbeta"), LOG_FLOOR, dtype=np.float64)
     logs -= logs.mean(axis=0)

@@ -13,9 +13,9 @@ from termwise.base.names import loosely
 from termwise.io.streams import read_text, unpacked
 from termwise.io.tables import read_table
 from termwise.labels.importers.mallet import WHICH_FILES, read_mallet
-from termwise.labels.importers.sheets import as_floats
-from termwise.labels.importers.stm import read_rds
+from termwise.labels.importers.stm import read_stm
 from termwise.labels.importers.tables import WORD_HEADINGS, from_table_file
+from termwise.labels.importers.weight_tables import as_floats
 from termwise.labels.model import TopicModel
 
 _TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
@@ -35,7 +35,7 @@ def read_model(path: Path) -> TopicModel:
     if ending == ".npy":
         return TopicModel(_read_array(path))
     if ending in (".rds", ".rdata", ".rda"):
-        return read_rds(path)
+        return read_stm(path)
     first_line = start.decode("utf-8-sig", "replace").lstrip().partition("\n")[0].rstrip("\r")
     if source := read_mallet(path, first_line):
         return source
@@ -97,7 +97,7 @@ def _column(table: pl.DataFrame, headings: tuple[str, ...], path: Path) -> list[
 
 def _start(path: Path) -> bytes:
     with unpacked(path, str(path)) as file:
-        start = file.read(1 << 16)
+        start: bytes = file.read(1 << 16)
     if not start.strip():
         raise TermwiseError(f"{path} is empty.")
     return start

@@ -10,6 +10,7 @@ import polars as pl
 from termwise.base.arrays import Floats, Ints
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import note
+from termwise.io.streams import read_text
 from termwise.labels.model import TopicModel
 
 DEFAULT_BETA = 0.01
@@ -28,7 +29,7 @@ def read_mallet(path: Path, first_line: str) -> TopicModel | None:
     for pattern, read in _READERS.items():
         if re.fullmatch(pattern, first_line):
             try:
-                return read(path)
+                return read(read_text(path).encode())  # Java on Windows writes a code page
             except TermwiseError:
                 raise
             except (pl.exceptions.PolarsError, LookupError, OSError, ValueError) as error:
@@ -43,23 +44,22 @@ def _not_enough(path: Path, contents: str) -> TermwiseError:
     return TermwiseError(f"{path} holds MALLET's {contents}. Give the file from {WHICH_FILES}.")
 
 
-def _lines(path: Path) -> pl.LazyFrame:
+def _lines(content: bytes) -> pl.LazyFrame:
     lines = pl.scan_csv(
-        path,
+        content,
         has_header=False,
         separator="\0",
         quote_char=None,
         schema={"line": pl.String},
-        glob=False,
     )
     return lines.select(pl.col("line").str.strip_chars(" \t\r")).filter(pl.col("line") != "")
 
 
-def _read_weights(path: Path) -> TopicModel:
+def _read_weights(content: bytes) -> TopicModel:
     """Lines of topic, word and count + beta: every word for one topic, then for the next."""
     schema = pl.Schema({"topic": pl.Int32, "word": pl.String, "weight": pl.Float64})
     table = pl.read_csv(
-        path, has_header=False, separator="\t", quote_char=None, schema=schema, glob=False
+        content, has_header=False, separator="\t", quote_char=None, schema=schema
     ).filter(pl.any_horizontal(pl.all().is_not_null()))
     n_topics = table["topic"].n_unique()
     words = table["word"][: table.height // n_topics]
@@ -74,11 +74,11 @@ def _read_weights(path: Path) -> TopicModel:
     return TopicModel(weights, words, np.rint(counts.sum(axis=0)), sizes=counts.sum(axis=1))
 
 
-def _read_counts(path: Path) -> TopicModel:
+def _read_counts(content: bytes) -> TopicModel:
     """Lines of a word's number, the word, and topic:count for each topic that uses it."""
     parts = pl.col("line").str.extract_groups(r"^(\d+) (.+?)((?: \d+:\d+)*)$")
     fields = parts.struct.rename_fields(["column", "word", "cells"]).struct.unnest()
-    table = _lines(path).select(fields).cast({"column": pl.Int64}).collect()
+    table = _lines(content).select(fields).cast({"column": pl.Int64}).collect()
     words = table["word"]
     if words.null_count() or not np.array_equal(table["column"], np.arange(table.height)):
         raise ValueError("the words are not numbered in order")
@@ -90,9 +90,9 @@ def _read_counts(path: Path) -> TopicModel:
     return TopicModel(counted + DEFAULT_BETA, words, counted.sum(axis=0), sizes=counted.sum(axis=1))
 
 
-def _read_state(path: Path) -> TopicModel:
+def _read_state(content: bytes) -> TopicModel:
     """The priors, then a line for each token: document, source, place, word number, word, topic."""
-    lines = _lines(path)
+    lines = _lines(content)
     _, alpha, beta = (line.partition(":")[2] for line in lines.head(3).collect()["line"])
     prior = np.array(alpha.split(), np.float64)
     # A source's name can hold spaces, so the last fields are found from the right.
@@ -129,7 +129,7 @@ def _tally(
     return np.bincount(cells, counts, height * width).reshape(height, width).astype(np.float64)
 
 
-_READERS: dict[str, Callable[[Path], TopicModel]] = {
+_READERS: dict[str, Callable[[bytes], TopicModel]] = {
     r"#doc source pos typeindex type topic\s*": _read_state,
     rf"0\t[^\t]+\t{_NUMBER}\s*": _read_weights,
     r"0 \S+( \d+:\d+)+\s*": _read_counts,

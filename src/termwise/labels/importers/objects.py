@@ -10,6 +10,7 @@ from termwise.base.errors import TermwiseError
 from termwise.labels.importers.files import read_model
 from termwise.labels.importers.tables import from_frame
 from termwise.labels.model import TopicModel, no_topics
+from termwise.loading import load
 
 # Each has a module here, with a function `adapt`. BERTopic's also needs the documents.
 _LIBRARIES = ("bertopic", "gensim", "sklearn", "tomotopy", "topica")
@@ -28,7 +29,8 @@ def adapt(model: Any) -> TopicModel:
         raise TermwiseError(f"{model.__name__} is a class. Give a fitted model.")
     if isinstance(model, str | os.PathLike):
         path = Path(model).expanduser()
-        return replace(read_model(path), files=(path,))
+        source = _from_saved(path) if path.suffix == ".termwise" else read_model(path)
+        return replace(source, files=(path,))
     if library := library_of(model):
         return cast(TopicModel, import_module(f"termwise.labels.importers.{library}").adapt(model))
     if hasattr(type(model), "columns"):
@@ -40,12 +42,20 @@ def adapt(model: Any) -> TopicModel:
     raise no_topics(model)
 
 
+def _from_saved(path: Path) -> TopicModel:
+    if not hasattr(model := load(path), "topic_word"):
+        raise TermwiseError(f"{path} holds no topic model. Save one that fit_topics made.")
+    return adapt(model)
+
+
 def _from_attributes(model: Any) -> TopicModel:
     """termwise's own topic model, or anything else that uses its names."""
     return TopicModel(
         model.topic_word,
         getattr(model, "vocabulary", None),
         getattr(model, "word_counts", None),
+        names=getattr(model, "names", None),
+        content=getattr(model, "content_effects", None),
         document_topic=getattr(model, "theta", None),
         rules=getattr(model, "rules", None),
         keys=getattr(model, "keys", ()),

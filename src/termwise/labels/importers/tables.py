@@ -16,8 +16,8 @@ import polars as pl
 from termwise.base.arrays import Floats, Ints
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
-from termwise.labels.importers import sheets
-from termwise.labels.importers.sheets import Sheet, as_floats
+from termwise.labels.importers import weight_tables
+from termwise.labels.importers.weight_tables import WeightTable, as_floats
 from termwise.labels.model import TopicModel
 from termwise.scoring.checks import sum_to_one
 
@@ -29,11 +29,11 @@ _NUMBERED = re.compile(r"(?:topic|column|v|x|)[ _.#]*(-?\d{1,9})", re.IGNORECASE
 
 
 def from_frame(frame: Any) -> TopicModel:
-    return _from_sheet(sheets.from_frame(frame))
+    return _from_table(weight_tables.from_frame(frame))
 
 
 def from_table_file(path: Path) -> TopicModel:
-    return _from_sheet(sheets.from_file(path, _is_header))
+    return _from_table(weight_tables.from_file(path, _is_header))
 
 
 def _is_header(first_row: list[str]) -> bool:
@@ -43,46 +43,46 @@ def _is_header(first_row: list[str]) -> bool:
     return bool(np.isnan(as_floats(pl.Series(first_row))).any())
 
 
-def _from_sheet(sheet: Sheet) -> TopicModel:
-    if not sheet.height:
+def _from_table(table: WeightTable) -> TopicModel:
+    if not table.height:
         raise TermwiseError("The table of topics has no rows.")
-    headings = [name.strip().lower() for name in sheet.headings]
+    headings = [name.strip().lower() for name in table.headings]
     first = int(bool(_NO_HEADING.fullmatch(headings[0])))  # after any index
-    if (place := _text_column(sheet, headings, WORD_HEADINGS)) is not None:
+    if (place := _text_column(table, headings, WORD_HEADINGS)) is not None:
         if "topic" in headings and len(headings) == first + 3:
             topic = headings.index("topic")
             (weight,) = set(range(first, first + 3)) - {place, topic}
-            values = sheet.numbers(weight, weight + 1)[:, 0]
-            return _from_long(sheet.column(topic), sheet.column(place), values, headings[weight])
-        topics, values = _numbers_beside(sheet, first, place)
-        values, words = _without_total(values, _words(sheet.column(place)))
+            values = table.numbers(weight, weight + 1)[:, 0]
+            return _from_long(table.column(topic), table.column(place), values, headings[weight])
+        topics, values = _numbers_beside(table, first, place)
+        values, words = _without_total(values, _words(table.column(place)))
         return _with_topics(TopicModel(values.T, words), pl.Series(topics))
     start = 0
-    while start < min(2, len(headings) - 1) and _names_rows(sheet, start):
+    while start < min(2, len(headings) - 1) and _names_rows(table, start):
         start += 1  # a column of topics may follow an index
-    place = _text_column(sheet, headings, ("topic", "name", "label"))
+    place = _text_column(table, headings, ("topic", "name", "label"))
     if place is None and not start:
-        return _from_wide(sheet.headings, sheet.numbers(0))
+        return _from_wide(table.headings, table.numbers(0))
     place = start - 1 if place is None else place
-    names, values = _numbers_beside(sheet, start, place)
-    values, labels = _without_total(values, sheet.column(place))
+    names, values = _numbers_beside(table, start, place)
+    values, labels = _without_total(values, table.column(place))
     return _with_topics(_from_wide(names, values), labels)
 
 
-def _text_column(sheet: Sheet, headings: list[str], wanted: tuple[str, ...]) -> int | None:
+def _text_column(table: WeightTable, headings: list[str], wanted: tuple[str, ...]) -> int | None:
     """A column of numbers under such a heading is a word's, not the one that is meant."""
     places = (place for place, heading in enumerate(headings) if heading in wanted)
-    return next((place for place in places if _is_text(sheet.column(place))), None)
+    return next((place for place in places if _is_text(table.column(place))), None)
 
 
-def _numbers_beside(sheet: Sheet, start: int, place: int) -> tuple[list[str], Floats]:
+def _numbers_beside(table: WeightTable, start: int, place: int) -> tuple[list[str], Floats]:
     """The headings and cells of the columns from `start` on, but for the one at `place`."""
     if place <= start:
         start = max(start, place + 1)
-        return sheet.headings[start:], sheet.numbers(start)
-    after = sheet.headings[place + 1 :]
-    blocks = [sheet.numbers(start, place), *([sheet.numbers(place + 1)] if after else [])]
-    return sheet.headings[start:place] + after, np.hstack(blocks)
+        return table.headings[start:], table.numbers(start)
+    after = table.headings[place + 1 :]
+    blocks = [table.numbers(start, place), *([table.numbers(place + 1)] if after else [])]
+    return table.headings[start:place] + after, np.hstack(blocks)
 
 
 def _without_total(values: Floats, labels: pl.Series) -> tuple[Floats, pl.Series]:
@@ -98,10 +98,10 @@ def _is_text(column: pl.Series) -> bool:
     return not column.dtype.is_numeric() and bool(np.isnan(as_floats(column)).mean() > 0.5)
 
 
-def _names_rows(sheet: Sheet, place: int) -> bool:
+def _names_rows(table: WeightTable, place: int) -> bool:
     """Whether a column says which topic each row is. "topic" and "id" can be words too."""
-    heading, column = loosely(sheet.headings[place]), sheet.column(place)
-    has_header = sheet.headings[:2] != ["column 1", "column 2"]
+    heading, column = loosely(table.headings[place]), table.column(place)
+    has_header = table.headings[:2] != ["column 1", "column 2"]
     if _is_text(column) or (place == 0 and has_header and _NO_HEADING.fullmatch(heading)):
         return True
     cells = as_floats(column)
@@ -110,7 +110,7 @@ def _names_rows(sheet: Sheet, place: int) -> bool:
     if np.any(cells % 1) or len(np.unique(cells)) < len(cells):
         return False
     counts_up = cells[0] <= 1 and np.all(np.diff(cells) == 1)
-    return bool(counts_up or np.any(as_floats(sheet.cells(slice(place + 1, place + 9))) % 1))
+    return bool(counts_up or np.any(as_floats(table.cells(slice(place + 1, place + 9))) % 1))
 
 
 def _from_wide(headings: list[str], values: Floats) -> TopicModel:

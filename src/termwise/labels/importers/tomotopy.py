@@ -21,10 +21,11 @@ def adapt(model: Any) -> TopicModel:
         )
     topics = range(_n_topics(model, kinds))
     live = None
+    has_documents = len(model.docs) > 0  # one saved with full=False has none, nor their counts
     if hasattr(model, "is_live_topic"):
         live = np.array([model.is_live_topic(topic) for topic in topics])
     shares = None
-    if not kinds & {"PAModel", "HDPModel", "HLDAModel", "MGLDAModel"}:
+    if has_documents and not kinds & {"PAModel", "HDPModel", "HLDAModel", "MGLDAModel"}:
         shares = np.array([document.get_topic_dist() for document in model.docs])
     sizes = model.get_count_by_topics()
     return TopicModel(
@@ -32,7 +33,7 @@ def adapt(model: Any) -> TopicModel:
         list(model.used_vocabs),
         model.used_vocab_freq,
         live=live,
-        sizes=sizes if len(sizes) == len(topics) else None,
+        sizes=sizes if has_documents and len(sizes) == len(topics) else None,
         document_topic=shares,
     )
 

@@ -27,7 +27,7 @@ _REPEAT_MARK = re.compile(r" \(\d+\)$")  # which the reader puts after a heading
 
 
 @dataclass(frozen=True)
-class Sheet:
+class WeightTable:
     headings: list[str]
     height: int
     cells: Callable[[slice], pl.Series]  # of these columns, row after row
@@ -72,7 +72,7 @@ def as_floats(cells: pl.Series) -> Floats:
     return cells.cast(pl.Float64, strict=False).to_numpy()
 
 
-def from_frame(frame: Any) -> Sheet:
+def from_frame(frame: Any) -> WeightTable:
     if hasattr(frame, "iloc"):
         return _from_pandas(frame)
     table = as_frame(frame)
@@ -83,10 +83,10 @@ def from_frame(frame: Any) -> Sheet:
             return part.to_series()
         return _flat(part.to_numpy(order="c"))
 
-    return Sheet(table.columns, table.height, cells)
+    return WeightTable(table.columns, table.height, cells)
 
 
-def _from_pandas(frame: Any) -> Sheet:
+def _from_pandas(frame: Any) -> WeightTable:
     """The index is the first column, as it would be in a file."""
 
     def cells(columns: slice) -> pl.Series:
@@ -96,14 +96,14 @@ def _from_pandas(frame: Any) -> Sheet:
         return _flat(frame.iloc[:, columns.start - 1 : stop].to_numpy())
 
     headings = ["" if frame.index.name is None else frame.index.name, *frame.columns]
-    return Sheet([str(heading) for heading in headings], len(frame), cells)
+    return WeightTable([str(heading) for heading in headings], len(frame), cells)
 
 
 def _flat(block: Any) -> pl.Series:
     return as_series(block.ravel().tolist() if block.dtype == object else block.ravel(), "Cells")
 
 
-def from_file(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
+def from_file(path: Path, is_header: Callable[[list[str]], bool]) -> WeightTable:
     table = open_table(file := one_file(path), Layout())
     first = next(table.pieces(), None)
     if isinstance(first, DelimitedRows) and not is_header(_as_typed(first.names)):
@@ -116,7 +116,7 @@ def from_file(path: Path, is_header: Callable[[list[str]], bool]) -> Sheet:
     cells = (pl.Series(list(chain(*piece.rows())), dtype=pl.String) for piece in pieces)
     values = pl.concat(cells).str.strip_chars()
     starts = np.arange(0, len(values), width)[:, None]
-    return Sheet(
+    return WeightTable(
         _as_typed(names),
         len(starts),
         lambda columns: values[(starts + np.arange(width)[columns]).ravel()],
