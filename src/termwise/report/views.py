@@ -26,6 +26,7 @@ _VIEWS = {
     "ChoiceOfK": "choice",
     "Terms": "terms",
     "ModelComparison": "models",
+    "Concordance": "concordance",
 }
 
 
@@ -42,17 +43,21 @@ class Page:
     data: dict[str, Any] = field(default_factory=dict)
 
 
-def view_of(result: Any) -> Any:
+def kind_of(result: Any) -> str:
     for kind in type(result).__mro__:
         if kind.__name__ in _VIEWS:
-            return import_module(f"termwise.report.pages.{_VIEWS[kind.__name__]}")
+            return _VIEWS[kind.__name__]
     raise TermwiseError(f"A {type(result).__name__} has no report and no charts.")
+
+
+def view_of(result: Any) -> Any:
+    return import_module(f"termwise.report.pages.{kind_of(result)}")
 
 
 def origin_of(result: Any) -> tuple[Corpus | None, tuple[Path, ...]]:
     """A result's corpus, and the files that no page or figure may overwrite."""
     source = getattr(result, "_findings", getattr(result, "labels", result))
-    corpus = source.corpus
+    corpus = source._corpus if kind_of(result) == "concordance" else source.corpus
     return corpus, getattr(source, "files", () if corpus is None else corpus.origin.files)
 
 
