@@ -48,16 +48,17 @@ def poliblog():
 def grown_newsgroups(times):
     """Newsgroups at `times` the size, as one Parquet file of distinct documents.
 
-    Each copy loses a random 3% of its tokens. It also respells a share of the rarer words, so that
-    the vocabulary grows about as the square root of the text, as real ones do (Heaps' law).
+    Each copy loses a random 3% of its tokens, and all but the first shuffle each post's words, or
+    they would count once as repeats. A copy also respells a share of the rarer words, so that the
+    vocabulary grows about as the square root of the text, as real ones do (Heaps' law).
     """
-    path = SCRATCH / f"newsgroups-x{times}.parquet"
+    path = SCRATCH / f"newsgroups-shuffled-x{times}.parquet"
     if not path.exists():
         SCRATCH.mkdir(exist_ok=True)
         posts = pl.read_parquet(NEWSGROUPS, columns=["text", "group"])
         tokens = posts.select(token=pl.col("text").str.split(" ")).with_row_index().explode("token")
         tokens = tokens.with_columns(rare=pl.len().over("token") < 30)
-        parts = [SCRATCH / f"copy-{copy}.parquet" for copy in range(times)]
+        parts = [SCRATCH / f"shuffled-{copy}.parquet" for copy in range(times)]
         for copy, part in enumerate(parts):
             if not part.exists():
                 _vary(tokens, posts["group"], copy).write_parquet(part)
@@ -107,14 +108,16 @@ def _vary(tokens, groups, copy):
     suffix = "".join(chr(ord("a") + int(digit)) for digit in f"{copy:02}")
     stem = pl.col("token").str.to_lowercase().str.extract("([a-z]+)")
     respelled = pl.col("rare") & (stem.hash(copy) % 1000 < 1000 * share)
+    in_order = pl.col("token").sort_by("draw") if copy else pl.col("token")
     return (
-        tokens.filter(np.random.default_rng(copy).random(tokens.height) > 0.03)
+        tokens.with_columns(draw=np.random.default_rng(copy).random(tokens.height))
+        .filter(pl.col("draw") > 0.03)
         .with_columns(
             token=pl.when(respelled)
             .then(pl.col("token").str.replace("([A-Za-z]+)", "${1}" + suffix))
             .otherwise("token")
         )
         .group_by("index", maintain_order=True)
-        .agg(text=pl.col("token").str.join(" "))
+        .agg(text=in_order.str.join(" "))
         .select("text", group=pl.lit(groups).gather("index"))
     )

@@ -62,7 +62,7 @@ def terms(*texts, **options):
 @settings(max_examples=300)
 def test_agrees_with_the_reference_on_any_unicode(texts):
     pytest.importorskip("icu4py")
-    tokens = tokenise(pl.Series(texts), WordRules())
+    tokens = tokenise(pl.Series(texts), WordRules(clean=False))
     expected = [list(reference_words(text)) for text in texts]
     flat = [word for words in expected for word in words]
     assert tokens.written.series().to_list() == flat
@@ -90,14 +90,18 @@ def test_every_counted_term_is_marked_in_its_excerpt(texts, language, ngrams, se
         ("किताब पानी", ["किताब", "पानी"]),
         ("\x1b[33moak\x1b[m", ["oak"]),
         ("தமிழ் மொழி", ["தமிழ்", "மொழி"]),
-        ("كَتَبَ", ["كَتَبَ"]),
+        ("كَتَبَ كتـــب שָׁלוֹם за́мок", ["كتب", "كتب", "שלום", "замок"]),
         ("for\u00eat fore\u0302t", ["forêt"] * 2),
         ("isn’t isn't isn`t 'quoted'", ["isn't"] * 3 + ["quoted"]),
         ("don`t", ["don't"]),
-        ("#Kiwi, (kiwi) @kiwi", ["kiwi"] * 3),
+        ("#Kiwi, (kiwi) @kiwi", ["kiwi"] * 2),
         ("well-known snake_case", ["well", "known", "snake", "case"]),
         ("3.14 and 1,000. B2B", ["3.14", "and", "1,000", "b2b"]),
-        ("(https://www.Example.org/a?b=c), www.example.org.", ["example.org"] * 2),
+        ("U.S. U.S, u.s. us. Ph.D. т.е. No.I", ["u.s."] * 3 + ["us", "ph.d.", "т.е.", "no", "i"]),
+        ("R&D AT&T Q&amp;A salt&pepper A & B", ["r&d", "at&t", "q&a", "salt", "pepper", "a", "b"]),
+        ("C++ C# c+d", ["c++", "c#", "c", "d"]),
+        ("Leser*innen Leser:innen leser_innen Leser/-innen", ["leser*innen"] * 4),
+        ("Kund_in log_in Note:inside", ["kund*in", "log", "in", "note", "inside"]),
         ("yes👍🏽👍 🇩🇪🇫🇷 👩\u200d💻 ©", ["yes", "👍", "👍", "🇩🇪", "🇫🇷", "👩\u200d💻"]),
         ("ΟΔΟΣ οδος ﬁne FINE Ｆｉｎｅ", ["οδος"] * 2 + ["fine"] * 3),
         ("Stra\u00adße", ["straße"]),
@@ -160,4 +164,7 @@ def test_phrases_agree_with_a_plain_count(documents):
         for run in zip(*(words[start:] for start in range(size)), strict=False)
         if "." not in run and "of" not in (run[0], run[-1])
     )
-    assert terms(*map(" ".join, documents), ngrams=3, stop_words=["of"]) == expected
+    assert (
+        terms(*map(" ".join, documents), ngrams=3, stop_words=["of"], keep_duplicates=True)
+        == expected
+    )

@@ -17,6 +17,9 @@ class WordFlags:
         str | None, Option(metavar="FILE", help="Also remove the words in this file.")
     ] = None
     no_stem: Annotated[bool, Option("--no-stem", help="With --language, do not stem.")] = False
+    lemmas: Annotated[
+        bool, Option("--lemmas", help="With --language, use dictionary forms in place of stems.")
+    ] = False
     no_numbers: Annotated[bool, Option("--no-numbers", help="Remove numbers.")] = False
     ngrams: Annotated[
         int, Option(min=1, max=3, metavar="N", help="Also count phrases of up to N words.")
@@ -33,11 +36,23 @@ class WordFlags:
     segment: Annotated[
         int | None, Option(min=1, metavar="N", help="Cut documents into passages of N words.")
     ] = None
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="KINDS", help="Count these too: links, mentions, emails, rt."),
+    ] = None
+    drop: Annotated[
+        list[str] | None,
+        Option(metavar="PATTERN", help="Remove what this regular expression matches."),
+    ] = None
+    no_clean: Annotated[
+        bool, Option("--no-clean", help="Take texts as they are, with their HTML and links.")
+    ] = False
 
     def arguments(self) -> dict[str, Any]:
         options = asdict(self)
         options |= {
             "stem": not options.pop("no_stem"),
+            "clean": not options.pop("no_clean"),
             "numbers": not options.pop("no_numbers"),
             "tokenizer": str.split if options.pop("tokens") else None,
         }

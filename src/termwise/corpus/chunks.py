@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termwise.base.arrays import Ints
+from termwise.base.arrays import Bools, Ints
 from termwise.base.compiled import kernel
 
 
@@ -16,16 +16,22 @@ class Chunk:
     words: Ints  # int32
     counts: Ints  # int32
 
-    def renumbered(self, numbers: Ints) -> "Chunk":
-        """Word w becomes `numbers[w]`, or goes if that is -1. Words that coincide add up."""
+    def renumbered(self, numbers: Ints, kept: Bools | None = None) -> "Chunk":
+        """Word w becomes `numbers[w]`, or goes if that is -1. Words that coincide add up.
+
+        Documents that are not `kept` go too.
+        """
         # Arrays that are narrow, or came from another process, would be compiled for anew.
         given = (self.words, self.counts, numbers)
         old_words, old_counts, numbers = (np.require(a, np.int32, ["C", "W"]) for a in given)
-        bounds = np.zeros(len(self.bounds), np.int64)
+        documents = np.arange(len(self.bounds) - 1) if kept is None else np.flatnonzero(kept)
+        bounds = np.zeros(len(documents) + 1, np.int64)
         words, counts = np.empty((2, len(self.words) + 1), np.int32)
         latest = np.full(numbers.max(initial=0) + 1, -1, np.int32)
         old_bounds = self.bounds.astype(np.int64)
-        _renumber(old_bounds, old_words, old_counts, numbers, latest, bounds, words, counts)
+        _renumber(
+            documents, old_bounds, old_words, old_counts, numbers, latest, bounds, words, counts
+        )
         return Chunk(bounds, words[: bounds[-1]].copy(), counts[: bounds[-1]].copy())
 
     @property
@@ -33,15 +39,17 @@ class Chunk:
         return self.bounds.nbytes + self.words.nbytes + self.counts.nbytes
 
 
-def tally(words: Ints, bounds: Ints, width: int) -> tuple[Chunk, Ints]:
-    """Count each document's run of `words`, skipping -1. Also gives words × (documents, count).
+def tally(words: Ints, bounds: Ints, width: int, summed: Bools | None = None) -> tuple[Chunk, Ints]:
+    """Count each document's run of `words`, skipping -1. Also gives words × (documents, count),
+    over the `summed` documents or else all.
 
     The chunk is for keeping, in the smallest types that hold it; `renumbered` widens it again.
     """
     new_bounds = np.zeros(len(bounds), np.int64)
     cells = np.empty((2, len(words) + 1), np.int32)
     sums, seen = np.zeros((width, 2), np.int32), np.zeros(width, np.int32)
-    _tally(words, bounds, seen, sums, new_bounds, cells[0], cells[1])
+    weights = np.ones(len(bounds) - 1, np.int32) if summed is None else summed.astype(np.int32)
+    _tally(words, bounds, weights, seen, sums, new_bounds, cells[0], cells[1])
     arrays = (new_bounds, *cells[:, : new_bounds[-1]])
     return Chunk(
         *(array.astype(np.min_scalar_type(array.max(initial=0))) for array in arrays)
@@ -52,6 +60,7 @@ def tally(words: Ints, bounds: Ints, width: int) -> tuple[Chunk, Ints]:
 def _tally(
     words: Ints,
     bounds: Ints,
+    weights: Ints,
     seen: Ints,
     sums: Ints,
     new_bounds: Ints,
@@ -60,7 +69,7 @@ def _tally(
 ) -> None:
     size = 0
     for document in range(len(bounds) - 1):
-        first = size
+        first, weight = size, weights[document]
         for at in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
             if words[at] >= 0:
                 word = np.uint64(words[at])
@@ -70,13 +79,14 @@ def _tally(
         for cell in range(np.uint64(first), np.uint64(size)):
             word = np.uint64(new_words[cell])
             counts[cell], seen[word] = seen[word], 0
-            sums[word, 0] += 1
-            sums[word, 1] += counts[cell]
+            sums[word, 0] += weight
+            sums[word, 1] += weight * counts[cell]
         new_bounds[document + 1] = size
 
 
 @kernel
 def _renumber(
+    documents: Ints,
     bounds: Ints,
     words: Ints,
     counts: Ints,
@@ -87,7 +97,7 @@ def _renumber(
     new_counts: Ints,
 ) -> None:
     size = 0
-    for document in range(len(bounds) - 1):
+    for place, document in enumerate(documents):
         first = size
         for cell in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
             word = numbers[np.uint64(words[cell])]
@@ -100,4 +110,4 @@ def _renumber(
                 new_counts[np.uint64(slot)] += counts[cell]
                 latest[np.uint64(word)] = slot
                 size += is_new
-        new_bounds[document + 1] = size
+        new_bounds[place + 1] = size

@@ -1,27 +1,43 @@
-"""Count the words of a table of texts, a batch at a time."""
+"""Count the words of a table of texts, a batch at a time.
 
-from collections.abc import Iterable, Iterator
+The first pass reads the texts, and stores each document's words as numbers. Later passes over
+those find the repeats, and then count what is left.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from termwise.base import limits
-from termwise.base.arrays import Ints, Keys
+from termwise.base.arrays import Bools, Ints, Keys
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
 from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.chunks import Chunk, tally
+from termwise.corpus.edits import Edits
+from termwise.corpus.endings import Footers
+from termwise.corpus.forms import ChunkForms, Forms
+from termwise.corpus.removed import Passages, Removed
+from termwise.corpus.repeats import find_copies, find_repeats, surplus_copies
+from termwise.corpus.sequences import Sequences
+from termwise.corpus.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.io.frames import stacked, text_sizes
-from termwise.text.numbering import Numbering, Words, hash_runs
+from termwise.text.cleaning import Amounts
 from termwise.text.segmenting import check_guessed
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules
 
-NO_TEXT, EXCLUDED = "no text", "excluded by `where=`"
+NO_TEXT, EXCLUDED, DUPLICATE = "no text", "excluded by `where=`", "duplicate text"
+
+
+def _none() -> Ints:
+    return np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -32,6 +48,11 @@ class Documents:
     lengths: Ints
     hashes: Keys  # equal for documents with the same words in the same order
     metadata: pl.DataFrame
+
+    def take(self, positions: Ints) -> "Documents":
+        metadata = self.metadata[positions] if self.metadata.width else self.metadata
+        rows, lengths = self.rows[positions], self.lengths[positions]
+        return Documents(rows, lengths, self.hashes[positions], metadata)
 
 
 @dataclass(frozen=True)
@@ -47,20 +68,25 @@ class Counted:
     documents: Documents
     dropped: pl.DataFrame  # row, reason
     parts: Ints  # for each part of the input: its run, its place in that, and the rows before it
-    notes: tuple[str, ...] = ()
+    copies: Ints = field(default_factory=_none)  # the documents that have a copy
+    kept: Bools | None = None  # the documents that passes see, where that is not all
+    sequences: ChunkStore | None = None  # what the counts were made from, with these edits
+    edits: Edits = field(default_factory=Edits)
+    removed: Removed = field(default_factory=Removed)
 
 
 @dataclass(frozen=True)
 class _Summary:
     """What a chunk adds to the whole. Rows count from 1 within its part."""
 
-    forms: Words
-    keys: Keys
-    form_sums: Ints  # each form's documents and count
+    forms: ChunkForms
     documents: Documents
+    is_telling: Bools  # for each document: whether an equal one would be a copy, and no coincidence
+    endings: Keys
     empty_rows: Ints
     guessed: int
-    excluded_rows: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    amounts: Amounts
+    excluded_rows: Ints = field(default_factory=_none)
     # A part's first chunk also gives the part's run, its place in that, and its number of rows.
     part: tuple[int, int, int] | None = None
     notes: tuple[str, ...] = ()
@@ -75,78 +101,36 @@ class _Numbered:
         return ((self.number, place, part) for place, part in enumerate(self.run))
 
 
-class _Forms:
-    """The distinct forms met so far, with their documents and counts."""
-
-    def __init__(self) -> None:
-        self._numbering = Numbering()
-        self._spellings: list[str] = []
-        self._sums = np.zeros((2, 0), np.int64)
-
-    def add(self, summary: _Summary) -> Ints:
-        numbers, new = self._numbering.add(summary.keys)
-        size = self._numbering.size
-        if size > limits.MAX_FORMS:
-            raise TermwiseError(
-                f"There are more than {limits.MAX_FORMS:,} different words and phrases, "
-                "which is the limit. Lower `ngrams=`, give `language=`, or use `where=`."
-            )
-        if size > self._sums.shape[1]:
-            self._sums = np.pad(self._sums, [(0, 0), (0, size)])
-        for total, part in zip(self._sums, summary.form_sums.T, strict=True):
-            np.add.at(total, numbers, part.astype(np.int64))
-        self._spellings.append(summary.forms.take(new).lines())
-        return numbers.copy()
-
-    def totals(self) -> tuple[pl.Series, Ints, Ints]:
-        documents, counts = self._sums[:, : self._numbering.size]
-        lines = pl.Series([lines[:-1] for lines in self._spellings if lines], dtype=pl.String)
-        return lines.str.split("\n").explode()[: len(counts)].rechunk(), documents, counts
-
-
 def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Counted:
     # Once it has freed a block this large, glibc reuses smaller ones instead of returning them to
     # the system, which saves faulting every batch's buffers in anew. The block is never touched.
     np.empty(32_000_000, np.uint8)
-    store, forms, numbers = store or ChunkStore(), _Forms(), SpillList()
-    documents, empty, excluded, parts = [], [], [], []
-    numbered = (_Numbered(run, number) for number, run in enumerate(runs))
-    start = rows = words = guessed = 0
-    with progress("Counting words") as show, collect_notes() as notes:
-        for summary in store.fill(partial(_count_part, rules=rules), numbered):
-            numbers.append(forms.add(summary))
-            if summary.part is not None:
-                parts.append((*summary.part[:2], rows))
-                start, rows = rows, rows + summary.part[2]
-            part = summary.documents
-            documents.append(replace(part, rows=part.rows + start))
-            empty.append(summary.empty_rows + start)
-            excluded.append(summary.excluded_rows + start)
-            words += int(part.lengths.sum())
-            guessed += summary.guessed
-            for message in summary.notes:
-                note(message)
-            show(f"{words:,} so far")
-        check_guessed(guessed, words)
-    if not rows:
-        raise TermwiseError("There is no text: the input has no rows.")
-    joined = Documents(
-        np.concatenate([part.rows for part in documents]),
-        np.concatenate([part.lengths for part in documents]),
-        np.concatenate([part.hashes for part in documents]),
-        stacked([part.metadata for part in documents]),
-    )
-    sizes = [len(part.rows) for part in documents]
-    return Counted(
-        store,
-        numbers,
-        sizes,
-        *forms.totals(),
-        joined,
-        dropped_rows(np.concatenate(empty), np.concatenate(excluded)),
-        np.array(parts),
-        tuple(notes),
-    )
+    found, endings = _read(runs, rules, store or ChunkStore())
+    if rules.keep_duplicates:
+        return with_duplicates(found)
+    counted = _one_of_each(found)
+
+    def map_chunks(function: Callable[..., Any]) -> Iterator[Any]:
+        return found.store.map(function, chunk_slices(found, counted))
+
+    repeats = find_repeats(map_chunks, int(found.documents.lengths[counted].sum()))
+    footers = Footers.find(endings[counted], found.documents.hashes[counted])
+    return _tallied(replace(found, edits=Edits(found.edits.known_words, repeats, footers)))
+
+
+def with_duplicates(found: Counted) -> Counted:
+    """The counts with every copy and repeated passage in them."""
+    found = replace(found, copies=_none(), kept=None, edits=Edits(found.edits.known_words))
+    return found if found.sequences is None else _tallied(found)
+
+
+def chunk_slices(found: Counted, *per_document: Any, kept: Bools | None = None) -> Iterator[Any]:
+    """For each chunk, its slice of each array. Those may be for the `kept` documents only."""
+    first = start = 0
+    for size in found.sizes:
+        stop = start + (size if kept is None else int(kept[first : first + size].sum()))
+        yield tuple(array[start:stop] for array in per_document)
+        first, start = first + size, stop
 
 
 def dropped_rows(empty: Ints, excluded: Ints) -> pl.DataFrame:
@@ -154,26 +138,124 @@ def dropped_rows(empty: Ints, excluded: Ints) -> pl.DataFrame:
     return pl.DataFrame({"row": np.append(empty, excluded), "reason": reasons}).sort("row")
 
 
-def _count_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Chunk, _Summary]]:
+def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Keys]:
+    """The first pass: a store of sequences, whose forms have no totals yet; and their endings."""
+    forms, removed = Forms(), Removed()
+    numbers = SpillList()
+    documents, telling, endings, empty, excluded, parts = [], [], [], [], [], []
+    numbered = (_Numbered(run, number) for number, run in enumerate(runs))
+    start = rows = words = guessed = 0
+    with progress("Reading words") as show:
+        for summary in store.fill(partial(_read_part, rules=rules), numbered):
+            numbers.append(forms.add(summary.forms))
+            if summary.part is not None:
+                parts.append((*summary.part[:2], rows))
+                start, rows = rows, rows + summary.part[2]
+            part = summary.documents
+            documents.append(replace(part, rows=part.rows + start))
+            telling.append(summary.is_telling)
+            endings.append(summary.endings)
+            empty.append(summary.empty_rows + start)
+            excluded.append(summary.excluded_rows + start)
+            words += int(part.lengths.sum())
+            guessed += summary.guessed
+            removed = removed.plus(summary.amounts)
+            for message in summary.notes:
+                note(message)
+            show(f"{words:,} so far")
+    check_guessed(guessed, words)
+    if not rows:
+        raise TermwiseError("There is no text: the input has no rows.")
+    sizes = [len(part.rows) for part in documents]
+    joined = Documents(
+        np.concatenate([part.rows for part in documents]),
+        np.concatenate([part.lengths for part in documents]),
+        np.concatenate([part.hashes for part in documents]),
+        stacked([part.metadata for part in documents]),
+    )
+    documents.clear()
+    found = Counted(
+        store,
+        numbers,
+        sizes,
+        forms.spellings(),
+        _none(),
+        _none(),
+        joined,
+        dropped_rows(np.concatenate(empty), np.concatenate(excluded)),
+        np.array(parts),
+        copies=find_copies(joined.hashes, np.concatenate(telling)),
+        sequences=store,
+        edits=Edits(forms.known_joins()),
+        removed=removed,
+    )
+    return found, np.concatenate(endings)
+
+
+def _read_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Sequences, _Summary]]:
     run, place, part = job
     with collect_notes() as notes:
         batch = part.load()
     if (largest := text_sizes(batch.texts).max(initial=0)) > limits.MAX_DOCUMENT_BYTES:
         raise limits.too_large("One text", int(largest))
-    (chunk, first), *others = (_count_batch(piece, rules) for piece in batch.pieces())
+    (chunk, first), *others = (_read_batch(piece, rules) for piece in batch.pieces())
     rows = len(batch.rows) + batch.excluded
     excluded = np.delete(np.arange(1, rows + 1), batch.rows - 1)
-    notes += getattr(batch, "notes", ())
     first = replace(first, excluded_rows=excluded, part=(run, place, rows), notes=tuple(notes))
     return [(chunk, first), *others]
 
 
-def _count_batch(batch: Batch, rules: WordRules) -> tuple[Chunk, _Summary]:
+def _read_batch(batch: Batch, rules: WordRules) -> tuple[Sequences, _Summary]:
     tokens = tokenise(batch.texts, rules)
-    keys, bounds = tokens.keys, tokens.bounds
-    chunk, form_sums = tally(tokens.numbers.ravel(), bounds * rules.ngrams, len(keys))
-    hashes = hash_runs(keys, np.ascontiguousarray(tokens.numbers[:, 0]), bounds[:-1], bounds[1:])
+    chunk, lengths = Sequences.of(tokens), np.diff(tokens.bounds)
     metadata = batch.metadata[tokens.texts] if batch.metadata.width else batch.metadata
-    documents = Documents(batch.rows[tokens.texts], np.diff(bounds), hashes, metadata)
-    empty_rows = np.delete(batch.rows, tokens.texts)
-    return chunk, _Summary(tokens.forms, keys, form_sums, documents, empty_rows, tokens.guessed)
+    return chunk, _Summary(
+        ChunkForms.of(tokens),
+        Documents(batch.rows[tokens.texts], lengths, chunk.hashes, metadata),
+        (lengths >= SHINGLE) | tokens.reposts[tokens.texts],
+        chunk.endings,
+        np.delete(batch.rows, tokens.texts),
+        tokens.guessed,
+        tokens.amounts,
+    )
+
+
+def _one_of_each(found: Counted) -> Bools:
+    """All documents but the surplus copies. Copies have the same words, so any one will do."""
+    counted = np.ones(len(found.documents.rows), np.bool_)
+    counted[surplus_copies(found.copies, found.documents.hashes)] = False
+    return counted
+
+
+def _tallied(found: Counted) -> Counted:
+    """The last pass: count each document's words, as `found.edits` leave them."""
+    assert found.sequences is not None
+    store, sums = found.sequences.another(), np.zeros((2, len(found.forms)), np.int64)
+    function = partial(_tally_chunk, edits=found.edits)
+    made = store.derive(found.sequences, function, chunk_slices(found, _one_of_each(found)))
+    lengths, passages, joins = [], [], 0
+    with progress("Counting words") as show:
+        for index, (own_sums, own_lengths, own_passages, own_joins) in enumerate(made):
+            numbers = found.numbers[index].astype(np.intp)
+            for total, part in zip(sums, own_sums.T, strict=True):
+                np.add.at(total, numbers, part.astype(np.int64))
+            lengths.append(own_lengths)
+            passages.append(own_passages)
+            joins += own_joins
+            show(f"{index / len(found.sizes):.0%}")
+    documents = replace(found.documents, lengths=np.concatenate(lengths))
+    amounts = found.removed.amounts | {"broken words": (joins, 0)}
+    removed = Removed(amounts, Passages.merged(passages))
+    totals: dict[str, Any] = {"form_documents": sums[0], "form_counts": sums[1]}
+    return replace(found, store=store, documents=documents, removed=removed, **totals)
+
+
+def _tally_chunk(chunk: Sequences, counted: Bools, edits: Edits) -> tuple[Chunk, Any]:
+    edited, size = edits.apply(chunk), len(counted)
+    table, bounds = edited.numbers, chunk.bounds
+    counts, sums = tally(table.ravel(), bounds * table.shape[1], len(chunk.keys), counted)
+    documents, starts, ends = edited.passages
+    joins = np.bincount(bounds.searchsorted(edited.joined, "right") - 1, minlength=size)
+    lengths = np.diff(bounds) - joins - np.bincount(documents, ends - starts, size).astype(np.int64)
+    passages = Passages.of(chunk, *(array[counted[documents]] for array in edited.passages))
+    return counts, (sums, lengths, passages, int(np.count_nonzero(joins[counted])))

@@ -1,22 +1,25 @@
-"""A second look at the input, for the texts of a few documents and the words in them."""
+"""The texts of a few documents, and stretches of them in which a term is marked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain, islice
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Ints, Keys
-from termwise.base.executor import stream
-from termwise.base.notes import collect_notes
-from termwise.corpus.batches import Part, Runs
 from termwise.corpus.counting import Counted
-from termwise.text.tokens import Tokens, tokenise
+from termwise.corpus.edits import Edits
+from termwise.corpus.removed import COPIES, LISTED, PASSAGES, as_table
+from termwise.corpus.second_look import Wanted
+from termwise.text.segmenting import spread
+from termwise.text.tokens import Tokens, prepared, tokenise
 from termwise.text.words import WordRules
 
 Result = TypeVar("Result")
+
+_SHOWN_WORDS = 40  # of a repeat
 
 
 @dataclass(frozen=True)
@@ -29,110 +32,138 @@ class Excerpt:
     cut_after: bool = False
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """Some texts, and the requests that they answer."""
-
-    texts: pl.Series
-    requests: Ints  # positions in the caller's list
-    text_of: Ints  # each request's place in `texts`
-    passage_of: Ints  # and which passage of that text it is
-
-    def documents(self, tokens: Tokens) -> Ints:
-        """Each request's document among the tokens of `texts`."""
-        return np.searchsorted(tokens.texts, self.text_of) + self.passage_of
-
-
-def look_again(
-    runs: Runs, found: Counted, documents: Ints, answer: Callable[[Wanted], list[Result]]
-) -> list[Result]:
-    """Load only the parts that hold these documents, a few at a time, and answer for each."""
-    rows = found.documents.rows[documents]
-    passages = documents - np.searchsorted(found.documents.rows, rows)
-    order = np.argsort(rows, kind="stable")
-    shares = np.split(order, np.searchsorted(rows[order], found.parts[1:, 2], side="right"))
-    needed: dict[int, dict[int, tuple[Ints, int]]] = {}
-    for (run, place, start), requests in zip(found.parts.tolist(), shares, strict=True):
-        if len(requests):
-            needed.setdefault(run, {})[place] = requests, start
-
-    def jobs() -> Iterator[tuple[Part, Ints, int]]:
-        for number, run in enumerate(islice(runs, max(needed, default=-1) + 1)):
-            places = needed.get(number, {})
-            for place, part in enumerate(islice(run, max(places, default=-1) + 1)):
-                if place in places:
-                    yield part, *places[place]
-
-    def visit(job: tuple[Part, Ints, int]) -> list[tuple[int, Result]]:
-        part, requests, start = job
-        with collect_notes():  # they were made at the first reading
-            batch = part.load()
-        places = batch.rows.searchsorted(rows[requests] - start)
-        positions, text_of = np.unique(places, return_inverse=True)
-        wanted = Wanted(batch.texts[positions], requests, text_of, passages[requests])
-        return list(zip(requests.tolist(), answer(wanted), strict=True))
-
-    answers = dict(chain.from_iterable(stream(visit, jobs())))
-    return [answers[request] for request in range(len(documents))]
-
-
 def whole_texts(wanted: Wanted, rules: WordRules) -> list[str]:
     if rules.segment is None and wanted.texts.dtype == pl.String:
-        return wanted.texts[wanted.text_of].to_list()
+        return prepared(wanted.texts, rules)[0][wanted.text_of].to_list()
     tokens = tokenise(wanted.texts, rules)
     spans = tokens.document_spans()[wanted.documents(tokens)]
     return [str(tokens.written.data[start:end].data, "utf-8").strip() for start, end in spans]
 
 
 def excerpts(
-    wanted: Wanted, rules: WordRules, terms: Ints, term_of: Callable[[Keys], Ints], width: int
+    wanted: Wanted,
+    rules: WordRules,
+    edits: Edits,
+    terms: Ints,
+    term_of: Callable[[Keys], Ints],
+    width: int,
 ) -> list[Excerpt]:
     """For each request, the `width` characters of its document that show its term best."""
-    tokens = tokenise(wanted.texts, rules)
+    tokens = edits.as_counted(tokenise(wanted.texts, rules))
+    token_terms = np.append(term_of(tokens.keys), -1).take(tokens.numbers)
+    first, more = np.nonzero(token_terms >= 0)
+    cells = (tokens.bounds.searchsorted(first, "right") - 1) << 32 | token_terms[first, more]
+    order = np.argsort(cells, kind="stable")
+    documents = wanted.documents(tokens)
+    asked = documents << 32 | terms[wanted.requests]
+    low, high = (cells[order].searchsorted(asked, side) for side in ("left", "right"))
+    request, place = spread(high - low)
+    hits = order[low[request] + place]
+    return quote(tokens, documents, (request, first[hits], first[hits] + more[hits]), width)
+
+
+def quote(
+    tokens: Tokens, documents: Ints, marks: tuple[Ints, Ints, Ints], width: int
+) -> list[Excerpt]:
+    """For each of the tokens' `documents`, about `width` characters around the most marks.
+
+    A mark is its place in `documents`, its first word and its last; they come in that order.
+    """
     data = tokens.written.data
     text = str(data.data, "utf-8")
-    words, extents = tokens.written.spans.astype(np.int64), tokens.document_spans()
+    words, extents = tokens.written.spans.astype(np.int64), tokens.document_spans()[documents]
     if len(text) < len(data):  # from offsets in bytes to offsets in characters
         trailing = np.flatnonzero(data >> 6 == 2)
         words, extents = (spans - np.searchsorted(trailing, spans) for spans in (words, extents))
     starts, ends = words.T.copy()
-    token_terms = np.append(term_of(tokens.keys), -1).take(tokens.numbers)
-    made = []
-    for document, term in zip(wanted.documents(tokens), terms[wanted.requests], strict=True):
-        own = slice(*tokens.bounds[document : document + 2])
-        first, more = np.nonzero(token_terms[own] == term)
-        hits = starts[own][first], ends[own][first + more]
-        made.append(excerpt(text, extents[document], starts[own], ends[own], hits, width))
-    return made
+    first, last = tokens.bounds[documents], tokens.bounds[documents + 1] - 1
+    owners, left, right = marks[0], starts[marks[1]], ends[marks[2]]
+    # With these added, one search serves all documents.
+    shifts = np.arange(len(documents)) * (len(text) + width)
+    lefts, rights = left + shifts[owners], right + shifts[owners]
+
+    # Centre on the first place where most marks fit in half of the width.
+    own = np.arange(len(owners))
+    fitting = np.maximum(rights.searchsorted(lefts + width // 2, "right") - 1, own)
+    best = np.lexsort((own - fitting, owners))[np.diff(owners, prepend=-1) > 0]
+    low, high = starts[first], ends[first]
+    low[owners[best]], high[owners[best]] = left[best], right[fitting[best]]
+    opening, close = extents.T
+    start = np.minimum(low - np.maximum(width - (high - low), 0) // 2, close - width)
+    start = np.minimum(np.maximum(opening, start), low)
+    end = np.minimum(close, np.maximum(start + width, high))
+    # Cut between words.
+    start = np.where(start > opening, starts.take(starts.searchsorted(start), mode="clip"), start)
+    end = np.where(end < close, ends[ends.searchsorted(end, "right") - 1], end)
+
+    inside = lefts.searchsorted(start + shifts), rights.searchsorted(end + shifts, "right")
+    rows = np.column_stack([start, end, *inside, start > starts[first], end < ends[last]])
+    spans = np.column_stack([left, right]).tolist()
+    return [
+        _excerpt(text[a:b], b, spans[c:d], bool(before), bool(after))
+        for a, b, c, d, before, after in rows.tolist()
+    ]
 
 
-def excerpt(
-    text: str, extent: Ints, starts: Ints, ends: Ints, hits: tuple[Ints, Ints], width: int
-) -> Excerpt:
-    """Centre on the first place where most occurrences fit, and cut between words."""
-    hit_starts, hit_ends = hits
-    low, high = int(starts[0]), int(ends[0])
-    if len(hit_starts):
-        # Half of the width is kept for context.
-        fitting = hit_ends.searchsorted(hit_starts + width // 2, "right")
-        best = (fitting - np.arange(len(fitting))).argmax()
-        low, high = int(hit_starts[best]), int(hit_ends[max(fitting[best] - 1, best)])
-    opening, close = extent.tolist()
-    start = max(opening, min(low - max(width - (high - low), 0) // 2, close - width))
-    start, end = min(start, low), min(close, max(start + width, high))
-    if start > opening:
-        start = int(starts[starts.searchsorted(start)])
-    if end < close:
-        end = int(ends[ends.searchsorted(end, "right") - 1])
-    shown = text[start:end].lstrip()
+def _excerpt(text: str, end: int, marks: list[list[int]], before: bool, after: bool) -> Excerpt:
+    """`end` and `marks` are offsets in the string that `text` was cut from."""
+    shown = text.lstrip()
     shift = end - len(shown)
     spans: list[tuple[int, int]] = []
-    inside = slice(hit_starts.searchsorted(start), hit_ends.searchsorted(end, "right"))
-    for left, right in zip(hit_starts[inside].tolist(), hit_ends[inside].tolist(), strict=True):
+    for left, right in marks:
         # "ha ha ha" holds "ha ha" twice, overlapping; that is one span.
         left = spans.pop()[0] if spans and left - shift < spans[-1][1] else left - shift
         spans.append((left, right - shift))
-    return Excerpt(shown.rstrip(), tuple(spans), bool(start > starts[0]), bool(end < ends[-1]))
+    return Excerpt(shown.rstrip(), tuple(spans), before, after)
+
+
+def with_tokens(
+    wanted: Wanted, function: Callable[[Tokens, Ints], Result], rules: WordRules, edits: Edits
+) -> Result:
+    tokens = edits.as_counted(tokenise(wanted.texts, rules))
+    positions = np.full(len(tokens.texts), -1)
+    positions[wanted.documents(tokens)] = wanted.requests
+    return function(tokens, positions)
+
+
+def with_examples(
+    totals: pl.DataFrame,
+    found: Counted,
+    surplus: Ints,
+    rules: WordRules,
+    answers: Callable[[Ints, Callable[[Wanted], list[str]]], list[str]],
+) -> pl.DataFrame:
+    """`totals`, and a row for each of the commonest duplicate texts and repeated passages."""
+    hashes, lengths = found.documents.hashes, found.documents.lengths
+    texts, first, times = np.unique(hashes[surplus], return_index=True, return_counts=True)
+    best = np.argsort(-times, kind="stable")[:LISTED]
+    # Each: its kind, how often it went, its length, its text's hash, and its first and last word.
+    repeats: list[tuple[Any, ...]] = [
+        (COPIES, times[n], lengths[surplus[first[n]]], texts[n], 0, _SHOWN_WORDS) for n in best
+    ]
+    if (table := found.removed.passages.table) is not None:
+        rows = table.select("times", "length", "text", "start").iter_rows()
+        repeats += [(PASSAGES, *row, min(row[1], _SHOWN_WORDS)) for row in rows]
+    # Copies may differ in case or punctuation, but are read as one: the first will do.
+    documents = np.array([np.argmax(hashes == np.uint64(one[3])) for one in repeats], np.int64)
+    stretches = np.array([one[4:] for one in repeats], np.int64)
+    shown = answers(documents, partial(_stretches, rules=rules, stretches=stretches))
+    examples = [
+        (kind, text + " …" * (int(length) > _SHOWN_WORDS), int(times), int(times * length))
+        for (kind, times, length, *_), text in zip(repeats, shown, strict=True)
+    ]
+    return pl.concat([totals, as_table(examples)])
+
+
+def _stretches(wanted: Wanted, rules: WordRules, stretches: Ints) -> list[str]:
+    """For each request, so many words from a first one on, as typed."""
+    tokens = tokenise(wanted.texts, rules)
+    documents, (first, size) = wanted.documents(tokens), stretches[wanted.requests].T
+    first = first + tokens.bounds[documents]
+    last = np.minimum(first + size, tokens.bounds[documents + 1]) - 1
+    spans = zip(tokens.written.spans[first, 0], tokens.written.spans[last, 1], strict=True)
+    data = tokens.written.data
+    return [" ".join(str(data[start:end].data, "utf-8").split()) for start, end in spans]
 
 
 def as_columns(found: list[Excerpt]) -> list[pl.Series]:

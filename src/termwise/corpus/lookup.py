@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,16 +15,24 @@ from termwise.corpus.counting import Counted, count
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
 from termwise.text.numbering import Words
 from termwise.text.tokens import tokenise
-from termwise.text.words import WordRules, fold
+from termwise.text.words import WordRules
+
+
+def counted_forms(found: Counted, vocabulary: Vocabulary, rules: WordRules) -> pl.DataFrame:
+    """Each `form` in the texts, its term's number as `word`, and whether it was `stopped`."""
+    words = pl.Series(vocabulary.places).replace(-1, None)
+    stopped = rules.keys(found.forms).is_null()
+    table = pl.DataFrame({"form": found.forms, "word": words, "stopped": stopped})
+    return table.filter(found.form_counts > 0)
 
 
 def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Series) -> int:
     word = str(word).encode(errors="replace").decode().strip()
-    folded = fold(word, rules.language)
+    folded = rules.fold(word)
     for spelling in (word, folded):
         if (number := vocabulary.terms.index_of(spelling)) is not None:
             return number
-    plain = replace(rules, ngrams=1, segment=None, own_tokens=False)
+    plain = replace(rules, ngrams=1, segment=None, own_tokens=False, drop=frozenset())
     tokens = tokenise(pl.Series([word]), plain)
     form = " ".join(tokens.forms.take(tokens.numbers[:, 0]).series())
     key = rules.keys(pl.Series([form]))[0]
@@ -48,40 +57,45 @@ def term_finder(forms: pl.Series, places: Ints, terms: Ints) -> Callable[[Keys],
     return lambda found: pl.Series(found).replace_strict(keys, numbers, default=-1).to_numpy()
 
 
+def places_in(known: pl.Series, spellings: pl.Series) -> pl.Series:
+    """Each spelling's place among the `known`, or null."""
+    numbers = np.arange(len(known), dtype=np.int32)
+    return spellings.replace_strict(known, numbers, default=None, return_dtype=pl.Int32)
+
+
 def counts_over(
     found: Counted, own: WordRules, origin: Origin, rules: WordRules, keys: Sequence[str]
 ) -> Sparse:
     """The CSR counts of a corpus's documents, as `rules` cut them, over the terms `keys`."""
     known = pl.Series(keys, dtype=pl.String)
-
-    def places(spellings: pl.Series) -> pl.Series:
-        numbers = np.arange(len(known), dtype=np.int32)
-        return spellings.replace_strict(known, numbers, default=None, return_dtype=pl.Int32)
+    places = partial(places_in, known)
 
     def matrix(counted: Counted, numbers: pl.Series) -> Sparse:
         return term_matrix(counted, numbers.fill_null(-1).to_numpy(), len(known))
 
     if origin.batches is None:  # ready-made counts may be of stems already
-        folded = pl.Series([fold(form, rules.language) for form in found.forms])
+        folded = pl.Series([rules.fold(form) for form in found.forms])
         return matrix(found, places(found.forms).fill_null(places(rules.keys(folded))))
     if rules.own_tokens and not own.own_tokens and rules.tokenizer is None:
         raise TermwiseError(
             "The model's words were cut by your own tokeniser, which a saved model cannot hold. "
             "Read these texts with the same `tokenizer=`, or give ready-made tokens."
         )
-    rules = replace(rules, segment=own.segment)
+    keep_duplicates = rules.keep_duplicates or own.keep_duplicates
+    rules = replace(rules, segment=own.segment, keep_duplicates=keep_duplicates)
     if own.own_tokens:
         rules = replace(rules, own_tokens=True, tokenizer=own.tokenizer)
-    again = found if rules == own else count(origin.batches(), rules)
-    counts = matrix(again, places(rules.keys(again.forms)))
+    again = found if rules == own else count(origin.batches(), rules, found.store.another())
     rows, new_rows = found.documents.rows, again.documents.rows
     if np.array_equal(rows, new_rows):
-        return counts
+        return matrix(replace(again, kept=found.kept), places(rules.keys(again.forms)))
     if own.segment:
         raise TermwiseError(
-            "These texts fall into other passages under the model's rules. "
-            f"Read them as its own were read, with `language={rules.language!r}`."
+            "These texts fall into other passages under the model's rules. Read them as its own "
+            f"were read, with `language={rules.language!r}` and `clean={rules.clean}`."
         )
+    counts = matrix(again, places(rules.keys(again.forms)))
+    rows = rows if found.kept is None else rows[found.kept]
     from scipy import sparse
 
     _, here, there = np.intersect1d(rows, new_rows, return_indices=True)

@@ -9,6 +9,8 @@ from termwise.base.arrays import Bools, Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted, Documents, dropped_rows
+from termwise.corpus.repeats import find_copies
+from termwise.corpus.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.corpus.word_lists import as_terms
 from termwise.io.frames import aligned, check_same_order, index_of
@@ -129,6 +131,7 @@ def count_matrix(
         Documents(kept + 1, lengths[kept], joined, metadata),
         dropped_rows(empty + 1, excluded + 1),
         np.zeros((0, 3), np.int64),
+        copies=find_copies(joined, matrix.getnnz(axis=1) >= SHINGLE),
     )
 
 

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Ints, Sparse
+from termwise.base.arrays import Bools, Ints, Sparse
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.notes import note
 from termwise.corpus.chunks import Chunk
-from termwise.corpus.counting import Counted
+from termwise.corpus.counting import Counted, chunk_slices
 from termwise.text.languages import NAMES
 from termwise.text.numbering import Numbering, Words
 from termwise.text.words import WordRules
@@ -45,7 +46,9 @@ class Vocabulary:
     places: Ints  # the term that each counted form belongs to, or -1
 
 
-def choose_terms(found: Counted, rules: WordRules, pruning: Pruning | None) -> Vocabulary:
+def choose_terms(
+    found: Counted, rules: WordRules, pruning: Pruning | None, size: int
+) -> Vocabulary:
     """Remove stop words, join the forms of a stem under the commonest, prune, and sort."""
     if pruning is None:
         forms = found.forms.alias("term")
@@ -54,9 +57,11 @@ def choose_terms(found: Counted, rules: WordRules, pruning: Pruning | None) -> V
         name = NAMES[rules.language].title()
         note(f"{name} has a stemmer but no stop list; `stop_words=` takes your own.")
     keys = rules.keys(found.forms)
+    if found.sequences is not None:  # halves of words, and joins that were not made
+        keys = keys.clone().scatter(np.flatnonzero(found.form_counts == 0), None)
     heads: Ints = np.where(keys.is_null().to_numpy(), -1, np.arange(len(keys))).astype(np.int32)
     documents, counts = found.form_documents, found.form_counts
-    if rules.stemmer:
+    if rules.joins_forms:
         heads, documents, counts = _join_stems(found, keys)
     candidates = heads == np.arange(len(heads))
     if not candidates.any():
@@ -64,7 +69,7 @@ def choose_terms(found: Counted, rules: WordRules, pruning: Pruning | None) -> V
 
     least = 2 if pruning.min_documents is None else pruning.min_documents
     kept = documents >= least
-    if pruning.min_documents is None and len(found.documents.rows) < FEW_DOCUMENTS:
+    if pruning.min_documents is None and size < FEW_DOCUMENTS:
         kept |= counts >= OFTEN
     order = np.flatnonzero(kept & candidates)
     if not len(order):
@@ -72,14 +77,17 @@ def choose_terms(found: Counted, rules: WordRules, pruning: Pruning | None) -> V
             f"No word is in {least:,} or more documents. Give `min_documents=1`, or cut long "
             "texts into passages with `segment=`."
         )
-    order = order[found.forms[order].arg_sort().to_numpy()]
+    terms = found.forms
+    if rules.lemmas:  # a word is shown as its lemma, and a phrase as it is most often written
+        terms = terms.zip_with(terms.str.contains(" ", literal=True), keys)
+    order = order[terms[order].arg_sort().to_numpy()]
     if pruning.max_terms is not None and len(order) > pruning.max_terms:
         note(f"`max_terms=` left out {len(order) - pruning.max_terms:,} rarer terms.")
         best = np.lexsort((-counts[order], -documents[order]))  # stable, so ties go by term
         order = order[np.sort(best[: pruning.max_terms])]
     places = np.full(len(heads) + 1, -1, np.int32)  # the last serves a head of -1
     places[order] = np.arange(len(order))
-    return Vocabulary(found.forms[order].alias("term"), keys[order], places[heads])
+    return Vocabulary(terms[order].alias("term"), keys[order], places[heads])
 
 
 def _join_stems(found: Counted, keys: pl.Series) -> tuple[Ints, Ints, Ints]:
@@ -112,25 +120,27 @@ def _documents(chunk: Chunk, width: int) -> Ints:
 def map_terms(
     found: Counted, places: Ints, function: Callable[..., Result], *per_document: Any
 ) -> Iterator[Result]:
-    """One pass over the chunks, with each form f numbered as `places[f]`."""
-    return found.store.map(call_renumbered, renumbering(found, places, function, per_document))
+    """One pass over the kept documents, with each form f numbered as `places[f]`."""
+    return found.store.map(*renumbering(found, places, function, per_document))
 
 
 def renumbering(
     found: Counted, places: Ints, function: Callable[..., Any], per_document: tuple[Any, ...]
-) -> Iterator[tuple[Any, ...]]:
-    """For each chunk, the arguments of `call_renumbered`."""
-    start = 0
-    for index, size in enumerate(found.sizes):
-        slices = (array[start : start + size] for array in per_document)
-        yield function, places.take(found.numbers[index]), *slices
-        start += size
+) -> tuple[Callable[..., Any], Iterator[tuple[Any, ...]]]:
+    """What a store needs for such a pass: a function, and its arguments for each chunk."""
+    masks = repeat((None,)) if found.kept is None else chunk_slices(found, found.kept)
+    slices = enumerate(chunk_slices(found, *per_document, kept=found.kept))
+    arguments = (
+        (places.take(found.numbers[index]), *mask, *own)
+        for (index, own), mask in zip(slices, masks, strict=False)
+    )
+    return partial(_call_renumbered, function), arguments
 
 
-def call_renumbered(
-    chunk: Chunk, function: Callable[..., Result], numbers: Ints, *arguments: Any
+def _call_renumbered(
+    function: Callable[..., Result], chunk: Chunk, numbers: Ints, kept: Bools | None, *own: Any
 ) -> Result:
-    return function(chunk.renumbered(numbers), *arguments)
+    return function(chunk.renumbered(numbers, kept), *own)
 
 
 def term_matrix(found: Counted, places: Ints, width: int) -> Sparse:

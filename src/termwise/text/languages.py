@@ -3,7 +3,7 @@
 from functools import cache
 from importlib import resources
 
-from termwise.base.errors import TermwiseError
+from termwise.base.errors import TermwiseError, import_extra
 from termwise.base.names import loosely, suggestion
 
 # A language's English name is also that of its Snowball stemmer and of its file of stop words.
@@ -49,6 +49,7 @@ NAMES = {
 }
 _CODES = {"nb": "no", "nn": "no"} | {name: code for code, name in NAMES.items()}
 
+_WITHOUT_STEMMER = ("he", "ja", "th", "uk", "zh")
 # In these an apostrophe parts two words, as in "l'eau".
 ELIDING = ("ca", "fr", "it")
 
@@ -72,7 +73,44 @@ def stop_list(language: str) -> frozenset[str]:
 
 
 def stemmer_name(language: str) -> str | None:
+    code = language_code(language)
+    return None if code in _WITHOUT_STEMMER else NAMES[code]
+
+
+def stem_words(words: list[str], stemmer: str) -> list[str]:
     import Stemmer
 
-    name = NAMES[language_code(language)]
-    return name if name in Stemmer.algorithms() else None
+    if stemmer not in Stemmer.algorithms():
+        raise TermwiseError(
+            f"This PyStemmer has no stemmer for {stemmer.title()}. "
+            "Upgrade it with: pip install --upgrade pystemmer"
+        )
+    stems: list[str] = Stemmer.Stemmer(stemmer, 0).stemWords(words)  # no cache: each comes once
+    return stems
+
+
+def check_lemmas(language: str | None) -> None:
+    if language is None:
+        raise TermwiseError("`lemmas=True` needs the texts' language. Give `language=` too.")
+    try:
+        lemmatise(["a"], language)
+    except ValueError as error:
+        if isinstance(error, TermwiseError):
+            raise
+        raise TermwiseError(
+            f"There is no dictionary of lemmas for {NAMES[language].title()}. "
+            "Leave out `lemmas=True`, or give a `tokenizer=` that lemmatises."
+        ) from error
+
+
+def lemmatise(words: list[str], language: str | None) -> list[str]:
+    """Each word's dictionary form, in lower case. A word that is not known stays as it is."""
+    simplemma = import_extra("simplemma", "lemmas", "`lemmas=True`")
+    code = {"no": "nb", "sr": "hbs"}.get(language or "", language)
+
+    def lemma(word: str) -> str:
+        # German's dictionary has its nouns in capitals only: "haus" would become "hausen".
+        is_noun = code == "de" and simplemma.lemmatize(word.title(), code).lower() == word
+        return word if is_noun else str(simplemma.lemmatize(word, code)).lower()
+
+    return [lemma(word) if word[:1].isalpha() else word for word in words]

@@ -5,11 +5,12 @@ longer ones the chance of any collision is 3 in a million.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Bytes, Ints, Keys
+from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.base.compiled import helper, kernel
 from termwise.base.executor import blocks
 from termwise.text.scan import PADDING
@@ -49,6 +50,14 @@ class Words:
     def take(self, indices: Ints) -> "Words":
         return Words(self.data, self.spans.take(indices, axis=0))
 
+    def filter(self, is_kept: Bools) -> "Words":
+        pairs = self.spans.view(np.int64).ravel()  # one number a row is several times quicker
+        return Words(self.data, pairs[is_kept].view(np.int32).reshape(-1, 2))
+
+    def bounds(self, offsets: Ints) -> Ints:
+        """How many words lie before each of these offsets in `data`."""
+        return np.searchsorted(self.spans.ravel(), offsets.astype(np.int32), "right") // 2
+
     def packed(self, size: int = 1) -> "Words":
         """A copy with a line for every `size` words, each line being one word of the result."""
         length = int(self.spans[:, 1].sum() - self.spans[:, 0].sum()) + len(self.spans)
@@ -56,6 +65,13 @@ class Words:
         spans = np.empty((len(self.spans) // size, 2), np.int32)
         _pack(self.data, self.spans, size, data, spans)
         return Words(data, spans)
+
+    def extended(self, lines: str) -> "Words":
+        """These packed words, and then one for each of `lines`, packed too."""
+        more, end = Words.from_lines(lines), len(self.data) - len(PADDING)
+        return Words(
+            np.append(self.data[:end], more.data), np.vstack([self.spans, more.spans + end])
+        )
 
     def lines(self) -> str:
         """The words in one string, each followed by a line feed."""
@@ -89,6 +105,19 @@ class Numbering:
         self._keys = np.zeros(slots, np.uint64)
         self._numbers = np.empty(slots, np.int32)
 
+    @classmethod
+    def of(cls, keys: Keys) -> "Numbering":
+        numbering = cls(len(keys))
+        numbering.add(keys)
+        return numbering
+
+    def find(self, keys: Keys) -> Ints:
+        """Each key's number, or -1 if it has none."""
+        numbers = np.empty(len(keys), np.int32)
+        slot_keys, slot_numbers = writable(self._keys, self._numbers)
+        _find(keys, slot_keys, slot_numbers, numbers)
+        return numbers
+
     def add(self, keys: Keys) -> tuple[Ints, Ints]:
         """Each key's number, and the position in `keys` of each that was new."""
         numbers, new = np.empty((2, len(keys)), np.int32)
@@ -110,6 +139,11 @@ class Numbering:
         self._keys, self._numbers = larger._keys, larger._numbers
 
 
+def writable(*arrays: Any) -> list[Any]:
+    """Arrays from another process are read-only, and Numba would compile anew for those."""
+    return [np.require(array, None, ["C", "W"]) for array in arrays]
+
+
 def eight_bytes_at(data: Bytes) -> Keys:
     """A view whose entry i is bytes i to i + 8 as one number."""
     return np.ndarray(len(data) - 7, "<u8", data, strides=1)
@@ -118,6 +152,7 @@ def eight_bytes_at(data: Bytes) -> Keys:
 def hash_runs(keys: Keys, picks: Ints, starts: Ints, stops: Ints) -> Keys:
     """Hash each run `keys[picks[start:stop]]`; order matters."""
     hashes = np.empty(len(starts), np.uint64)
+    keys, picks, starts, stops = writable(keys, picks, starts, stops)
     _hash_runs(keys, picks, starts, stops, hashes)
     return hashes
 
@@ -162,6 +197,16 @@ def _number(
                 slot = (slot + np.uint64(1)) & mask
         numbers[position] = slot_numbers[slot]
     return len(keys), size
+
+
+@kernel
+def _find(keys: Keys, slot_keys: Keys, slot_numbers: Ints, numbers: Ints) -> None:
+    mask = np.uint64(len(slot_keys) - 1)
+    for position, key in enumerate(keys):
+        slot = key & mask
+        while slot_keys[slot] != key and slot_keys[slot] != 0:
+            slot = (slot + np.uint64(1)) & mask
+        numbers[position] = slot_numbers[slot] if slot_keys[slot] else -1
 
 
 @kernel

@@ -16,8 +16,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 
 # What a character can do. The first two need no look at their neighbours. The first four are
 # also what the scan can be inside of.
-GAP, WORD, DENSE, EMOJI, MARK, APOSTROPHE, JOINER, POINT, COLON, FLAG, ESCAPE = range(11)
-UNCLASSIFIED = 11
+GAP, WORD, DENSE, EMOJI, MARK, APOSTROPHE, JOINER, POINT, FLAG, ESCAPE, UNCLASSIFIED = range(11)
 _PATTERNS = {  # a later one overrides an earlier
     WORD: r"[\p{L}\p{Nd}\p{Nl}]",
     DENSE: rf"[[{_UNSPACED}]&&[\p{{L}}\p{{Nl}}]]",
@@ -26,13 +25,12 @@ _PATTERNS = {  # a later one overrides an earlier
     APOSTROPHE: f"[{APOSTROPHES}]",
     JOINER: "[·״]",  # inside Catalan words and Hebrew abbreviations
     POINT: "[.,]",
-    COLON: ":",
     FLAG: r"\p{Regional_Indicator}",
     ESCAPE: "\x1b",
 }
 # Characters are classified a block at a time, when first met: all of Unicode would take a second.
 _BLOCK = 256
-_classes = np.full(0x110000, UNCLASSIFIED, np.uint8)
+CLASSES = np.full(0x110000, UNCLASSIFIED, np.uint8)
 _ZERO_WIDTH_JOINER = 0x200D
 
 # Kernels read a little past the last word, so their input ends with this.
@@ -47,8 +45,8 @@ def find_words(data: Bytes, eliding: bool = False) -> tuple[Ints, bool]:
     """
     edges = np.empty(len(data) + 2, np.int32)
     while True:
-        unclassified = np.zeros(len(_classes) // _BLOCK, np.bool_)
-        found, dense = _find_edges(data, _classes, _plain_classes(), eliding, edges, unclassified)
+        unclassified = np.zeros(len(CLASSES) // _BLOCK, np.bool_)
+        found, dense = _find_edges(data, CLASSES, _plain_classes(), eliding, edges, unclassified)
         if not unclassified.any():
             return edges[:found].reshape(-1, 2), dense
         for block in np.flatnonzero(unclassified):
@@ -57,7 +55,7 @@ def find_words(data: Bytes, eliding: bool = False) -> tuple[Ints, bool]:
 
 def are_unspaced(characters: str) -> Bools:
     """For characters that `find_words` has met: which are of a script without spaces."""
-    unspaced: Bools = _classes[np.frombuffer(characters.encode("utf-32-le"), "<u4")] == DENSE
+    unspaced: Bools = CLASSES[np.frombuffer(characters.encode("utf-32-le"), "<u4")] == DENSE
     return unspaced
 
 
@@ -66,7 +64,7 @@ def _classify(block: int) -> None:
     classes = np.full(_BLOCK, GAP, np.uint8)
     for kind, pattern in _PATTERNS.items():
         classes[[match.start() for match in regex.finditer(pattern, characters, regex.V1)]] = kind
-    _classes[block * _BLOCK : (block + 1) * _BLOCK] = classes
+    CLASSES[block * _BLOCK : (block + 1) * _BLOCK] = classes
 
 
 @cache
@@ -74,14 +72,14 @@ def _plain_classes() -> Bytes:
     """By a byte and the next: GAP or WORD where these two settle it, as they mostly do."""
     _classify(0)
     pairs = np.full((256, 256), UNCLASSIFIED, np.uint8)
-    pairs[:, :128] = _classes[:128]
+    pairs[:, :128] = CLASSES[:128]
     before_space = pairs[: ord(" ") + 1, :128]
     before_space[before_space > WORD] = GAP
     return pairs.ravel()
 
 
 @helper
-def _decode(data: Bytes, at: int) -> tuple[int, int]:
+def decode(data: Bytes, at: int) -> tuple[int, int]:
     """The code point at a byte offset, and its width in bytes."""
     lead = int(data[np.uint64(at)])
     if lead < 0x80:
@@ -109,10 +107,10 @@ def _find_edges(
             inside = kind
             at += 1
             continue
-        point, width = _decode(data, at)
+        point, width = decode(data, at)
         kind, apart = int(classes[np.uint64(point)]), False
         if kind > WORD:
-            following, its_width = _decode(data, at + width)
+            following, its_width = decode(data, at + width)
             next_kind = classes[np.uint64(following)]
             # Another thread may classify it before this scan gets there, so note it now.
             unclassified[following // _BLOCK] |= next_kind == UNCLASSIFIED
@@ -140,18 +138,6 @@ def _find_edges(
                 kind = int(next_kind == WORD and not (eliding and kind == APOSTROPHE))
             elif kind == POINT and 48 <= following <= 57 and 48 <= data[at - 1] <= 57:
                 kind = WORD
-            elif (point == 58 and following == 47 and data[at + 2] == 47) or (
-                point == 46
-                and next_kind == WORD
-                and at - edges[found - 1] == 3
-                and (data[at - 1] | 32) == (data[at - 2] | 32) == (data[at - 3] | 32) == 119
-            ):  # "://" or "www." starts a link, which runs to its last ASCII letter, digit or "/"
-                end = at + 1
-                while 32 < data[end] < 127 and data[end] != 34 and data[end] != 60:
-                    end += 1
-                    if classes[data[end - 1]] == WORD or data[end - 1] == 47:
-                        width = end - at
-                kind = WORD
             else:
                 kind = GAP
         if kind != inside or apart:
@@ -174,7 +160,7 @@ def _adjoining(data: Bytes, spans: Ints, adjoins: Bools) -> None:
     for word in range(len(spans) - 1):
         breaks, at = 0, int(spans[word, 1])
         while at < spans[word + 1, 0]:
-            point, width = _decode(data, at)
+            point, width = decode(data, at)
             at += width
             if point == 10 or (point == 13 and data[at] != 10):
                 breaks += 1

@@ -1,19 +1,24 @@
 """The one tokeniser: how texts are cut into words, for counting and for excerpts alike."""
 
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Bytes, Ints, Keys
+from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.base.errors import TermwiseError
 from termwise.io.frames import text_sizes
+from termwise.text.addresses import SortedTokens, sort_tokens
+from termwise.text.cleaning import Amounts, any_of, clean, remove
+from termwise.text.compounds import join_compounds
 from termwise.text.languages import ELIDING
 from termwise.text.numbering import Numbering, Words, hash_runs
 from termwise.text.scan import PADDING, adjoining, find_words
 from termwise.text.segmenting import segment, spread
-from termwise.text.words import Tokenizer, WordRules, fold
+from termwise.text.words import Tokenizer, WordRules
 
 _PLAIN = f"{string.ascii_letters}{string.digits}'\n".encode()
 
@@ -31,6 +36,11 @@ class Tokens:
     texts: Ints  # the text that each document comes from
     text_starts: Ints  # in `written.data`, with one more for the end
     guessed: int  # words that are single characters because the segmenter is missing
+    # For each word that a line's end may have broken: its first half, and the form of the whole.
+    broken: Ints
+    unbroken: int  # the forms before this one stand in the texts as single words
+    reposts: Bools  # for each text, whether it opens with "RT"
+    amounts: Amounts  # what was mended or left out
 
     def document_spans(self) -> Ints:
         """Each document's (start, end) in `written.data`. A text's passages add up to it."""
@@ -42,41 +52,101 @@ class Tokens:
 
 def tokenise(texts: pl.Series, rules: WordRules) -> Tokens:
     """Cut a series of texts, or of lists of ready-made tokens."""
-    guessed = 0
-    if rules.own_tokens:
-        written, text_starts = _own_words(texts, rules.tokenizer)
-    else:
-        data, text_starts = _joined(texts)
-        spans, has_unspaced = find_words(data, rules.language in ELIDING)
-        written = Words(data, spans)
-        if has_unspaced:
-            written, guessed = segment(written)
-    text_bounds = np.searchsorted(written.spans.ravel(), text_starts.astype(np.int32)) // 2
+    texts, amounts = prepared(texts, rules)
+    found, text_starts, has_unspaced = _find_tokens(texts, rules)
+    written, guessed = segment(found.kept) if has_unspaced else (found.kept, 0)
+    text_bounds = written.bounds(text_starts)
     bounds, sources = _cut_passages(text_bounds, rules.segment)
 
     # Folding is slow, so it is done once for each distinct spelling.
     spellings, first = written.numbered()
-    forms = written.take(first)
-    forms = forms.packed() if rules.own_tokens else _folded(forms.packed(), rules.language)
+    halves = written.bounds(found.broken)
+    halves = halves[~np.isin(halves + 1, bounds)]
+    joined = written.take(np.column_stack([halves, halves + 1]).ravel()).packed(2).lines()
+    forms = written.take(first).packed().extended(joined.replace(" ", ""))
+    forms = forms if rules.own_tokens else _folded(forms, rules)
     keys = forms.fingerprints()
-    numbers, first = Numbering().add(keys)
-    numbers, forms, keys = numbers.take(spellings), forms.take(first), keys[first]
+    numbers, new = Numbering().add(keys)
+    broken, unbroken = (
+        np.column_stack([halves, numbers[len(first) :]]),
+        new.searchsorted(len(first)),
+    )
+    numbers, forms, keys = numbers.take(spellings), forms.take(new), keys[new]
     if rules.ngrams > 1:
         numbers, forms = _add_phrases(written, numbers, forms, bounds, rules)
         keys = forms.fingerprints()
-    numbers = numbers.reshape(-1, rules.ngrams)
-    return Tokens(written, numbers, forms, keys, bounds, sources, text_starts, guessed)
+    return Tokens(
+        written,
+        numbers.reshape(-1, rules.ngrams),
+        forms,
+        keys,
+        bounds,
+        sources,
+        text_starts,
+        guessed,
+        broken,
+        int(unbroken),
+        found.reposts,
+        amounts | found.amounts,
+    )
 
 
-def _folded(words: Words, language: str | None) -> Words:
+def prepared(texts: pl.Series, rules: WordRules) -> tuple[pl.Series, Amounts]:
+    """The texts as they are cut and shown: mended, and without what `drop=` matches."""
+    amounts: Amounts = {}
+    if _is_cleaned(texts, rules):
+        texts, amounts = clean(texts)
+    if rules.drop:
+        if texts.dtype != pl.String:
+            raise TermwiseError("`drop=` is for texts. For lists of tokens, use `stop_words=`.")
+        texts, amounts["drop pattern"] = remove(texts, any_of(rules.drop))
+    return texts, amounts
+
+
+def _is_cleaned(texts: pl.Series, rules: WordRules) -> bool:
+    """Tokens that are cut already are taken as they are."""
+    return rules.clean and texts.dtype == pl.String and rules.tokenizer is not str.split
+
+
+def _find_tokens(texts: pl.Series, rules: WordRules) -> tuple[SortedTokens, Ints, bool]:
+    """The tokens, where each text starts among them, and whether any is of an unspaced script."""
+    none = np.empty(0, np.int32)
+    plain = partial(
+        SortedTokens, left_out=none, amounts={}, reposts=np.zeros(len(texts), np.bool_), broken=none
+    )
+    if rules.own_tokens and not _is_cleaned(texts, rules):
+        words, text_starts = _own_words(texts, rules.tokenizer)
+        return plain(words), text_starts, False
+    data, text_starts = _joined(texts)
+    spans, has_unspaced = find_words(data, rules.language in ELIDING)
+    if not rules.clean:
+        spans, _ = join_compounds(data, spans, only_links=True)
+        return plain(Words(data, spans)), text_starts, has_unspaced
+    found = sort_tokens(Words(data, spans), text_starts, rules.keep)
+    if not rules.own_tokens:
+        return found, text_starts, has_unspaced
+    words, text_starts = _own_words(_blanked(data, text_starts, found.left_out), rules.tokenizer)
+    return replace(found, kept=words, broken=none), text_starts, False
+
+
+def _blanked(data: Bytes, text_starts: Ints, spans: Ints) -> pl.Series:
+    """The texts with spaces in place of these spans."""
+    span, place = spread(spans[:, 1] - spans[:, 0])
+    data = data.copy()
+    data[spans[span, 0] + place] = ord(" ")
+    texts = [str(data[start : stop - 1].data, "utf-8") for start, stop in pairwise(text_starts)]
+    return pl.Series(texts, dtype=pl.String)
+
+
+def _folded(words: Words, rules: WordRules) -> Words:
     """Fold packed words. Most need only ASCII's lower case, which is many times quicker."""
     data = words.data.tobytes()
     plain = np.zeros(256, np.bool_)
-    plain[list(_PLAIN.replace(b"I", b"") if language == "tr" else _PLAIN)] = True
+    plain[list(_PLAIN.replace(b"I", b"") if rules.language == "tr" else _PLAIN)] = True
     needs_care = np.frombuffer(data.translate((~plain).tobytes()), np.bool_)
     others = np.flatnonzero(np.logical_or.reduceat(needs_care, words.spans[:, 0]))
     lowered = Words(np.frombuffer(data.lower(), np.uint8), words.spans)
-    folded = Words.from_lines(fold(words.take(others).lines(), language))
+    folded = Words.from_lines(rules.fold(words.take(others).lines()))
     picks = np.arange(len(words.spans))
     picks[others] = len(picks) + np.arange(len(others))
     return Words.concatenate([lowered, folded]).take(picks)

@@ -13,10 +13,22 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Bools
-from termwise.base.errors import TermwiseError, check_whole
+from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.files import PathLike
 from termwise.io.streams import read_text
-from termwise.text.languages import ELIDING, NAMES, language_code, stemmer_name, stop_list
+from termwise.text.addresses import KINDS
+from termwise.text.cleaning import check_pattern
+from termwise.text.compounds import join_compounds
+from termwise.text.languages import (
+    ELIDING,
+    NAMES,
+    check_lemmas,
+    language_code,
+    lemmatise,
+    stem_words,
+    stemmer_name,
+    stop_list,
+)
 from termwise.text.numbering import Words
 from termwise.text.scan import APOSTROPHES, INVISIBLE, find_words
 
@@ -26,6 +38,14 @@ Tokenizer = Callable[[str], Iterable[str]]
 _OTHER_APOSTROPHES = re.compile(f"[{APOSTROPHES[1:]}ʼ]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _LINK = re.compile(r"\n(?:[^\n:]+://(?:www\.)?|www\.)(?:[^\n/@]*@)?([\w.-]*\w)[^\n]*")
+# Vowel points in Arabic and Hebrew, which writers may leave out. In Yiddish they make letters.
+OPTIONAL_MARKS = "\u064b-\u0652\u0656-\u065f\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
+_OPTIONAL_MARK = re.compile(f"[{OPTIONAL_MARKS}]|\u0301(?<=[а-яё]\u0301)")  # and Russian's stress
+_GENDER_SIGN = re.compile(r"(?m)^([^\W_]{2,})(?:[:_]|/-?)(?=in)")
+_BARE_LINK = re.compile(r"(?m)^([\w-]+\.[\w.-]+)/.*")
+_OPEN_ABBREVIATION = re.compile(r"(?m)^[^\W\d](?:\.[^\W\d])+$")
+# ICU cuts Japanese endings into scraps: one or two kana, or more that no word starts or ends with.
+_INFLECTION = r"^(?:\p{Hiragana}{1,2}|[っんゃゅょ]\p{Hiragana}*|\p{Hiragana}*っ)$"
 
 
 class WordOptions(TypedDict, total=False):
@@ -33,10 +53,15 @@ class WordOptions(TypedDict, total=False):
 
     stop_words: PathLike | Iterable[str] | None
     stem: bool
+    lemmas: bool
     ngrams: int
     numbers: bool
     segment: int | None
     tokenizer: Tokenizer | None
+    clean: bool
+    keep: str | Iterable[str] | None
+    drop: str | Iterable[str] | None
+    keep_duplicates: bool
 
 
 @dataclass(frozen=True)
@@ -51,6 +76,11 @@ class WordRules:
     ngrams: int = 1
     numbers: bool = True
     own_tokens: bool = False  # the user cut the words, beforehand or with `tokenizer`
+    lemmas: bool = False
+    clean: bool = True  # without it texts are not mended, and a link is the only compound
+    keep: frozenset[str] = frozenset()  # of KINDS
+    drop: frozenset[str] = frozenset()  # regular expressions
+    keep_duplicates: bool = False
     tokenizer: Tokenizer | None = field(default=None, compare=False)
 
     @classmethod
@@ -60,10 +90,15 @@ class WordRules:
         *,
         stop_words: PathLike | Iterable[str] | None = None,
         stem: bool = True,
+        lemmas: bool = False,
         ngrams: int = 1,
         numbers: bool = True,
         segment: int | None = None,
         tokenizer: Tokenizer | None = None,
+        clean: bool = True,
+        keep: str | Iterable[str] | None = None,
+        drop: str | Iterable[str] | None = None,
+        keep_duplicates: bool = False,
     ) -> "WordRules":
         """The rules that a user's options mean."""
         if segment is not None:
@@ -73,16 +108,31 @@ class WordRules:
         if tokenizer is not None and not callable(tokenizer):
             raise TermwiseError("tokenizer must be a function from a text to a list of its words.")
         code = None if language is None else language_code(language)
-        return cls(
+        if lemmas:
+            check_lemmas(code)
+        kinds = frozenset(",".join(_strings("keep", keep)).lower().replace(",", " ").split())
+        for kind in sorted(kinds):
+            check_choice("`keep=`", kind, KINDS)
+        for pattern in (patterns := _strings("drop", drop)):
+            check_pattern(pattern)
+        rules = cls(
             segment=segment and int(segment),
             language=code,
-            stemmer=stemmer_name(code) if code and stem else None,
-            stop_words=_folded(stop_list(code), code) if code else frozenset(),
-            own_stop_words=_own_stop_words(stop_words, code),
+            stemmer=stemmer_name(code) if code and stem and not lemmas else None,
             ngrams=int(ngrams),
             numbers=bool(numbers),
             own_tokens=tokenizer is not None,
+            lemmas=bool(lemmas),
+            clean=bool(clean),
+            keep=kinds,
+            drop=frozenset(patterns),
+            keep_duplicates=bool(keep_duplicates),
             tokenizer=tokenizer,
+        )
+        return replace(
+            rules,
+            stop_words=frozenset(map(rules.fold, stop_list(code) if code else ())),
+            own_stop_words=frozenset(map(rules.fold, _own_stop_words(stop_words, rules))),
         )
 
     def given(self, texts: pl.Series) -> "WordRules":
@@ -99,6 +149,21 @@ class WordRules:
         given: Any = {k: frozenset(v) if isinstance(v, list) else v for k, v in settings.items()}
         return cls(**given)
 
+    @property
+    def joins_forms(self) -> bool:
+        """Whether several forms make one term, by their stem or their lemma."""
+        return self.lemmas or self.stemmer is not None
+
+    def fold(self, lines: str) -> str:
+        """`fold`, and with cleaning one spelling for each compound and vowel-marked word."""
+        lines = fold(lines, self.language)
+        if not self.clean:
+            return lines
+        if not lines.isascii() and self.language != "yi":
+            lines = _OPTIONAL_MARK.sub("", lines)
+        lines = _GENDER_SIGN.sub(r"\1*", _BARE_LINK.sub(r"\1", lines))
+        return _OPEN_ABBREVIATION.sub(r"\g<0>.", lines)
+
     def removes(self, forms: pl.Series) -> Bools:
         """Which single words are stop words, or unwanted numbers."""
         if self.own_tokens:  # they keep their case, but "The" is still a stop word
@@ -106,13 +171,15 @@ class WordRules:
         removed = forms.is_in(list(self.stop_words | self.own_stop_words))
         if not self.numbers:
             removed |= forms.str.contains(r"^[\d.,']+$")
+        if self.language == "ja" and self.clean and not self.own_tokens:
+            removed |= forms.str.contains(_INFLECTION)
         return removed.to_numpy()
 
     def keys(self, forms: pl.Series) -> pl.Series:
         """What makes forms the same term: the stem, or else the form. Null for removed forms."""
         keys = self.stems(forms)
         removed = pl.Series(self.removes(forms))
-        if self.stemmer and self.own_stop_words:
+        if self.joins_forms and self.own_stop_words:
             for end in (r"^(\S+)", r"(\S+)$"):
                 removed |= keys.str.extract(end).is_in(self._own_stop_stems).fill_null(False)
         return keys.set(removed, None) if removed.any() else keys
@@ -122,22 +189,21 @@ class WordRules:
         return self.stems(pl.Series(list(self.own_stop_words), dtype=pl.String)).to_list()
 
     def stems(self, forms: pl.Series) -> pl.Series:
-        if self.stemmer is None or forms.is_empty():
+        """Each word of each form as its stem, or as its lemma."""
+        if not self.joins_forms or forms.is_empty():
             return forms
-        import Stemmer
-
-        stemmer = Stemmer.Stemmer(self.stemmer, 0)  # no cache: each word comes once
-
-        def each(words: pl.Series) -> pl.Series:
-            found = pl.Series(stemmer.stemWords(words.to_list()), dtype=pl.String)
-            return found.zip_with(found != "", words)
-
         if self.ngrams == 1:
-            return each(forms)
+            return self._word_stems(forms)
         parts = forms.str.splitn(" ", self.ngrams).struct.unnest()
         words = pl.concat(parts).drop_nulls().unique()
-        stemmed = pl.all().replace_strict(words, each(words), default=None)
+        stemmed = pl.all().replace_strict(words, self._word_stems(words), default=None)
         return parts.select(pl.concat_str(stemmed, separator=" ", ignore_nulls=True)).to_series()
+
+    def _word_stems(self, words: pl.Series) -> pl.Series:
+        given = words.to_list()
+        stems = stem_words(given, self.stemmer) if self.stemmer else lemmatise(given, self.language)
+        found = pl.Series(stems, dtype=pl.String)
+        return found.zip_with(found != "", words)
 
 
 def fold(lines: str, language: str | None = None) -> str:
@@ -151,14 +217,18 @@ def fold(lines: str, language: str | None = None) -> str:
     return unicodedata.normalize("NFC", lines)
 
 
-def _folded(words: Iterable[str], language: str | None) -> frozenset[str]:
-    return frozenset(fold(word, language) for word in words)
+def _strings(name: str, given: Any) -> list[str]:
+    values = [given] if isinstance(given, str) or not isinstance(given or (), Iterable) else given
+    strings = list(values or ())
+    if not all(isinstance(value, str) for value in strings):
+        raise TermwiseError(f"`{name}=` takes a string or a list of strings; got {given!r}.")
+    return strings
 
 
-def _own_stop_words(given: PathLike | Iterable[str] | None, language: str | None) -> frozenset[str]:
+def _own_stop_words(given: PathLike | Iterable[str] | None, rules: WordRules) -> list[str]:
     """Every word of a file or list, cut as texts are; and each entry whole, for own tokens."""
     if given is None:
-        return frozenset()
+        return []
     if (
         isinstance(given, str)
         and given.lower() in (*NAMES, *NAMES.values())
@@ -174,5 +244,5 @@ def _own_stop_words(given: PathLike | Iterable[str] | None, language: str | None
     else:
         raise TermwiseError(f"stop_words must be a file or a list of words; got {given!r}.")
     data = Words.from_lines(" ".join(entries) + "\n").data
-    words = Words(data, find_words(data, language in ELIDING)[0]).series()
-    return _folded([*words, *entries], language)
+    spans, _ = find_words(data, rules.language in ELIDING)
+    return [*Words(data, join_compounds(data, spans, not rules.clean)[0]).series(), *entries]

@@ -6,19 +6,20 @@ Dask remembers how each chunk was made, so those of a worker that dies are made 
 import asyncio
 import pickle
 import uuid
+import warnings
 import weakref
 import zlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from copy import copy
 from itertools import chain
 from operator import getitem
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from termwise import __version__
 from termwise.base.errors import TermwiseError, import_extra
-from termwise.corpus.chunks import Chunk
 from termwise.corpus.store.local import ChunkStore
 
 Part = TypeVar("Part")
@@ -32,7 +33,7 @@ _ADDED_AT_ONCE = 16
 class DaskStore(ChunkStore):
     """Keeps chunks on the workers of a Dask client, or of the scheduler at an address."""
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, parent: "DaskStore | None" = None) -> None:
         self._dask = import_extra("distributed", "dask", "Running on a cluster")
         self._client = self._connect(client) if isinstance(client, str) else client
         if not isinstance(self._client, self._dask.Client):
@@ -41,7 +42,9 @@ class DaskStore(ChunkStore):
                 f"got a {type(client).__name__}."
             )
         self._places: list[tuple[Any, int, int]] = []  # a chunk's future, place in it, checksum
-        self._check_workers()
+        self._parent = parent  # which may own the connection
+        if parent is None:
+            self._check_workers()
 
     def _connect(self, address: str) -> Any:
         try:
@@ -72,16 +75,34 @@ class DaskStore(ChunkStore):
                     f". Install termwise {__version__} on every worker."
                 )
 
-    def fill(
-        self, make: Callable[[Part], list[tuple[Chunk, Result]]], runs: Iterable[Iterable[Part]]
-    ) -> Iterator[Result]:
-        def jobs() -> Iterator[tuple[Any, Any]]:
-            for run in runs:
-                made = self._submit(_make_all, _Sealed(make, run))
-                # Once the rest has been fetched, only the chunks stay on the worker.
-                yield self._submit(getitem, made, 1), self._submit(getitem, made, 0)
+    def another(self) -> "DaskStore":
+        return DaskStore(self._client, self)
 
-        for rests, chunks in self._in_order(jobs()):
+    def visit(
+        self, function: Callable[[Part], list[Result]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[Result]:
+        shared = self._share(function)
+        jobs = ((self._submit(_visit, shared, _Sealed(run)), None) for run in runs)
+        return (result for results, _ in self._in_order(jobs) for result in results)
+
+    def fill(
+        self, make: Callable[[Part], list[tuple[Any, Result]]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[Result]:
+        shared = self._share(make)
+        return self._keep_made(self._submit(_make_all, shared, _Sealed(run)) for run in runs)
+
+    def derive(
+        self,
+        source: Self,
+        make: Callable[..., tuple[Any, Result]],
+        arguments: Iterable[tuple[Any, ...]],
+    ) -> Iterator[Result]:
+        return self._keep_made(source._calls(_make_one, make, arguments))
+
+    def _keep_made(self, made: Iterator[Any]) -> Iterator[Any]:
+        # Once the rest has been fetched, only the chunks stay on the worker.
+        jobs = ((self._submit(getitem, one, 1), self._submit(getitem, one, 0)) for one in made)
+        for rests, chunks in self._in_order(jobs):
             for place, (checksum, rest) in enumerate(rests):
                 self._places.append((chunks, place, checksum))
                 yield rest
@@ -89,11 +110,25 @@ class DaskStore(ChunkStore):
     def map(
         self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
     ) -> Iterator[Result]:
-        jobs = (
-            (self._submit(_call, *place, _Sealed(function, own)), None)
-            for place, own in zip(self._places, arguments, strict=True)
-        )
+        jobs = ((call, None) for call in self._calls(_call, function, arguments))
         return (result for result, _ in self._in_order(jobs))
+
+    def _calls(
+        self,
+        task: Callable[..., Any],
+        function: Callable[..., Any],
+        arguments: Iterable[tuple[Any, ...]],
+    ) -> Iterator[Any]:
+        shared = self._share(function)
+        for place, own in zip(self._places, arguments, strict=True):
+            yield self._submit(task, shared, _Sealed(own), *place)
+
+    def _share(self, function: Callable[..., Any]) -> Any:
+        """A function may carry a whole model, so it goes to each worker only once."""
+        with self._faults(), warnings.catch_warnings():
+            # Dask advises scattering large objects, but those are lost with their worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._submit(copy, _Sealed(function))
 
     def sum(
         self,
@@ -106,13 +141,14 @@ class DaskStore(ChunkStore):
         waiting: dict[Any, defaultdict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
 
         def add_up(results: list[Any]) -> Any:
-            return self._submit(_add, _Sealed(add, None), results)
+            return self._submit(_add, _Sealed(add), results)
 
         with self._faults():
             homes = self._client.who_has([chunks for chunks, *_ in self._places])
-            for place, own in zip(self._places, arguments, strict=True):
-                levels, level = waiting[min(homes[place[0].key], default=None)], 0
-                levels[0].append(self._submit(_call, *place, _Sealed(function, own)))
+            calls = self._calls(_call, function, arguments)
+            for (chunks, *_), call in zip(self._places, calls, strict=True):
+                levels, level = waiting[min(homes[chunks.key], default=None)], 0
+                levels[0].append(call)
                 while len(levels[level]) == _ADDED_AT_ONCE:
                     levels[level + 1].append(add_up(levels.pop(level)))
                     level += 1
@@ -181,27 +217,36 @@ class DaskStore(ChunkStore):
 
 
 class _Sealed:
-    """A function and its input. Dask would search bare tuples and dataclasses for tasks."""
+    """Dask would search bare tuples and dataclasses for tasks."""
 
-    def __init__(self, function: Callable[..., Any], given: Any) -> None:
-        self.function, self.given = function, given
-
-
-def _make_all(job: _Sealed) -> tuple[list[Any], list[Any]]:
-    """A run's chunks, and what else was made of each. Both come with the chunks' checksums."""
-    chunks, rests = [], []
-    for chunk, rest in chain.from_iterable(map(job.function, job.given)):
-        checksum = zlib.crc32(pickle.dumps(chunk))
-        chunks.append((checksum, chunk))
-        rests.append((checksum, rest))
-    return chunks, rests
+    def __init__(self, content: Any) -> None:
+        self.content = content
 
 
-def _call(chunks: list[tuple[int, Chunk]], place: int, checksum: int, job: _Sealed) -> Any:
+def _visit(function: _Sealed, run: _Sealed) -> list[Any]:
+    return list(chain.from_iterable(map(function.content, run.content)))
+
+
+def _make_all(make: _Sealed, run: _Sealed) -> tuple[list[Any], list[Any]]:
+    return _with_checksums(_visit(make, run))
+
+
+def _make_one(*job: Any) -> tuple[list[Any], list[Any]]:
+    return _with_checksums([_call(*job)])
+
+
+def _with_checksums(made: list[tuple[Any, Any]]) -> tuple[list[Any], list[Any]]:
+    """The chunks, and what else was made with each. Both come with the chunks' checksums."""
+    checksums = [zlib.crc32(pickle.dumps(chunk)) for chunk, _ in made]
+    chunks, rests = ([pair[side] for pair in made] for side in (0, 1))
+    return list(zip(checksums, chunks, strict=True)), list(zip(checksums, rests, strict=True))
+
+
+def _call(function: _Sealed, own: _Sealed, chunks: list[Any], place: int, checksum: int) -> Any:
     if place >= len(chunks) or chunks[place][0] != checksum:  # as made again for a lost worker
         raise TermwiseError("The input has changed since it was counted. Read it again.")
-    return job.function(chunks[place][1], *job.given)
+    return function.content(chunks[place][1], *own.content)
 
 
-def _add(job: _Sealed, results: list[Any]) -> Any:
-    return job.function(results)
+def _add(add: _Sealed, results: list[Any]) -> Any:
+    return add.content(results)

@@ -4,12 +4,11 @@ import mmap
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, TypeVar
+from typing import IO, Any, Self, TypeVar
 
 from termwise.base import limits
 from termwise.base.executor import stream
 from termwise.base.files import scratch_file, write_scratch
-from termwise.corpus.chunks import Chunk
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -55,17 +54,38 @@ class ChunkStore:
     def __init__(self) -> None:
         self._chunks = SpillList()
 
-    def fill(
-        self, make: Callable[[Part], list[tuple[Chunk, Result]]], runs: Iterable[Iterable[Part]]
+    def another(self) -> "ChunkStore":
+        """An empty store in the same place."""
+        return ChunkStore()
+
+    def visit(
+        self, function: Callable[[Part], list[Result]], runs: Iterable[Iterable[Part]]
     ) -> Iterator[Result]:
-        """Keep the chunks that `make` gives for each part, and yield the rest, in order.
+        """Yield what `function` gives for each part, in order.
 
         A run is parts that can only be reached one after another, as in a compressed file.
         """
-        for made in stream(make, chain.from_iterable(runs)):
-            for chunk, rest in made:
-                self._chunks.append(chunk)
-                yield rest
+        return chain.from_iterable(stream(function, chain.from_iterable(runs)))
+
+    def fill(
+        self, make: Callable[[Part], list[tuple[Any, Result]]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[Result]:
+        """Keep the chunks that `make` gives for each part, and yield the rest, in order."""
+        return self._keep(self.visit(make, runs))
+
+    def derive(
+        self,
+        source: Self,
+        make: Callable[..., tuple[Any, Result]],
+        arguments: Iterable[tuple[Any, ...]],
+    ) -> Iterator[Result]:
+        """Keep the chunk that `make` gives for each of `source`, and yield the rest, in order."""
+        return self._keep(source.map(make, arguments))
+
+    def _keep(self, made: Iterable[tuple[Any, Result]]) -> Iterator[Result]:
+        for chunk, rest in made:
+            self._chunks.append(chunk)
+            yield rest
 
     def map(
         self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]

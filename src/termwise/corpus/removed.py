@@ -1,0 +1,116 @@
+"""The account of what was mended in a corpus's texts, and of what does not count."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Ints
+from termwise.base.display import counted
+from termwise.corpus.sequences import Sequences
+from termwise.text.cleaning import Amounts
+from termwise.text.numbering import hash_runs
+
+COPIES, PASSAGES = "duplicate texts", "repeated passages"
+LISTED = 10  # passages, and as many duplicate texts
+_SCHEMA = {"kind": pl.String, "passage": pl.String, "documents": pl.Int64, "words": pl.Int64}
+# Each kind, in the order of the work, and how the summary gives its amount.
+_REPAIRS = {
+    "wrongly decoded text": "wrong decoding",
+    "HTML": "HTML",
+    "broken words": "broken words",
+}
+_UNITS = {
+    "placeholders": "placeholder",
+    "stock notices": "word{} in stock notices",
+    "drop pattern": "word{} matching `drop=`",
+    "links": "link",
+    "mentions": "mention",
+    "e-mail addresses": "e-mail address",
+    "RT marks": "RT mark",
+    COPIES: None,
+    PASSAGES: "word{} in repeated passages",
+}
+
+
+@dataclass(frozen=True)
+class Passages:
+    """The stretches of words that were left out as repeats."""
+
+    documents: int = 0
+    words: int = 0
+    # Each distinct one: its hash, its length, how often it went, and the lowest hash of a document
+    # that has it, with where it starts there.
+    table: pl.DataFrame | None = None
+
+    @classmethod
+    def of(cls, chunk: Sequences, documents: Ints, starts: Ints, ends: Ints) -> "Passages":
+        if not len(documents):
+            return cls()
+        columns = {
+            "passage": hash_runs(chunk.keys, chunk.numbers[:, 0].astype(np.int32), starts, ends),
+            "length": ends - starts,
+            "times": np.ones(len(starts), np.int64),
+            "text": chunk.hashes[documents],
+            "start": starts - chunk.bounds[documents],
+        }
+        table = _distinct(pl.DataFrame(columns))
+        return cls(len(np.unique(documents)), int((ends - starts).sum()), table)
+
+    @classmethod
+    def merged(cls, parts: list["Passages"]) -> "Passages":
+        """Of the table, only the LISTED commonest are kept."""
+        tables = [part.table for part in parts if part.table is not None]
+        if not tables:
+            return cls()
+        table = _distinct(pl.concat(tables)).top_k(LISTED, by=["times", "length", "passage"])
+        table = table.sort("times", "length", "passage", descending=True)
+        return cls(sum(one.documents for one in parts), sum(one.words for one in parts), table)
+
+
+def _distinct(table: pl.DataFrame) -> pl.DataFrame:
+    table = table.sort("text", "start")
+    others = pl.exclude("times").first()
+    return table.group_by("passage").agg(pl.sum("times"), others)
+
+
+@dataclass(frozen=True)
+class Removed:
+    amounts: Amounts = field(default_factory=dict)
+    passages: Passages = field(default_factory=Passages)
+
+    def plus(self, amounts: Amounts) -> "Removed":
+        total = dict(self.amounts)
+        for kind, (documents, words) in amounts.items():
+            earlier = total.get(kind, (0, 0))
+            total[kind] = earlier[0] + documents, earlier[1] + words
+        return Removed(total, self.passages)
+
+    def totals(self, copy_lengths: Ints) -> pl.DataFrame:
+        """A row for each kind that occurred. `copy_lengths` are those of the surplus copies."""
+        amounts = self.amounts | {
+            COPIES: (len(copy_lengths), int(copy_lengths.sum())),
+            PASSAGES: (self.passages.documents, self.passages.words),
+        }
+        kinds = [kind for kind in (*_REPAIRS, *_UNITS) if amounts.get(kind, (0, 0))[0]]
+        return as_table([(kind, None, *amounts[kind]) for kind in kinds])
+
+
+def as_table(rows: list[tuple[Any, ...]]) -> pl.DataFrame:
+    return pl.DataFrame(rows, _SCHEMA, orient="row")
+
+
+def in_words(totals: pl.DataFrame) -> str:
+    """The totals as sentences for a summary, which lists duplicate texts among its rows."""
+    mended, removed = [], []
+    for kind, _, documents, words in totals.iter_rows():
+        if kind in _REPAIRS:
+            mended.append(f"{_REPAIRS[kind]} in {counted(documents, 'text')}")
+        elif unit := _UNITS[kind]:
+            amount = documents if kind == "placeholders" else words
+            noun, _, rest = unit.partition("{}")
+            plural = "es" if noun.endswith("s") else "s"
+            removed.append(f"{amount:,} {noun}{plural * (amount != 1)}{rest}")
+    sentences = {"Mended": mended, "Not counted": removed}
+    return "".join(f" {verb}: {', '.join(parts)}." for verb, parts in sentences.items() if parts)

@@ -1,0 +1,144 @@
+"""Find what repeats in a corpus, so that it counts once: whole copies, and passages.
+
+Hashes of the words decide everything, so neither the order of rows nor their labels can.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Bools, Bytes, Ints, Keys
+from termwise.corpus.sequences import Sequences
+from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_shingles
+from termwise.text.numbering import Numbering
+
+MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn of phrase
+MIN_DIFFERENT_WORDS = 5  # in a shingle: "no no no no ..." and rows of zeros repeat by chance
+SAMPLED_SHINGLES = 8_000_000
+
+
+def find_copies(hashes: Keys, is_telling: Bools) -> Ints:
+    """The documents that have a copy, among those for which that is no coincidence."""
+    candidates = np.flatnonzero(is_telling)
+    repeated = _repeated(hashes[candidates], 2)
+    return candidates[Numbering.of(repeated).find(hashes[candidates]) >= 0]
+
+
+def surplus_copies(copies: Ints, hashes: Keys, labels: pl.DataFrame | None = None) -> Ints:
+    """All `copies` but one of each text. `labels` has a row for each of them.
+
+    The text's hash draws that one from its copies in the order of their labels. So each has the
+    same chance, whatever its row; but a copy that lacks a label yields to one that has it.
+    """
+    columns = [] if labels is None else [one for one in labels if _is_ordered(one.dtype)]
+    columns = [one.alias(f"label {place}") for place, one in enumerate(columns)]
+    table = pl.DataFrame({"document": copies, "text": hashes[copies]}).hstack(columns)
+    names = [one.name for one in columns]
+    gaps = pl.sum_horizontal(pl.lit(0), *(pl.col(name).is_null() for name in names))
+    if names:
+        table = table.filter(gaps == gaps.min().over("text"))
+    texts, documents = table.sort("text", *names, "document").select("text", "document")
+    distinct, first, sizes = np.unique(texts.to_numpy(), return_index=True, return_counts=True)
+    drawn = first + (distinct % sizes.astype(np.uint64)).astype(np.int64)
+    return np.setdiff1d(copies, documents.to_numpy()[drawn], assume_unique=True)
+
+
+def _is_ordered(dtype: pl.DataType) -> bool:
+    return not dtype.is_nested() and not dtype.is_object()
+
+
+@dataclass(frozen=True)
+class Shingles:
+    """Some shingles, numbered, and the means to find them in documents."""
+
+    numbering: Numbering
+    wanted: Bytes
+
+    @classmethod
+    def of(cls, hashes: Keys) -> "Shingles":
+        return cls(Numbering.of(hashes), bit_filter(hashes))
+
+    def find(self, chunk: Sequences) -> tuple[Ints, Ints, Ints]:
+        """For each occurrence: its first word, its document, and the shingle's number."""
+        salts = np.zeros_like(chunk.hashes)
+        starts, hashes = _select(chunk, salts, self.wanted)
+        numbers = self.numbering.find(hashes)
+        starts = starts[numbers >= 0]
+        return starts, chunk.documents(starts), numbers[numbers >= 0]
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """The repeated shingles, and for each the hash of the one document in which it counts."""
+
+    shingles: Shingles
+    keepers: Keys
+
+    def count_elsewhere(self, chunk: Sequences) -> Ints:
+        """The first word of each shingle that counts in another document."""
+        starts, documents, numbers = self.shingles.find(chunk)
+        return starts.compress(self.keepers[numbers] != chunk.hashes[documents])
+
+
+def find_repeats(
+    map_chunks: Callable[[Callable[[Sequences, Bools], Any]], Iterator[Any]], words: int
+) -> Repeats | None:
+    """Find the shingles that MIN_DOCUMENTS different documents share, in two passes.
+
+    A table of all shingles would be larger than the texts. So the first pass draws a sample of
+    bounded size, and the second counts exactly those that were drawn more than once.
+    `map_chunks` calls a function with each chunk and which of its documents are no surplus copy.
+    """
+    share = min(SAMPLED_SHINGLES / max(words, 1), 1)
+    sample = np.concatenate(list(map_chunks(partial(_sample, wanted=random_filter(share)))))
+    candidates = _repeated(sample, max(int(share * MIN_DOCUMENTS), 2))
+    if not len(candidates):
+        return None
+    documents = np.zeros(len(candidates), np.int64)
+    keepers = np.full(len(candidates), np.iinfo(np.uint64).max, np.uint64)
+    for numbers, sizes, lowest in map_chunks(partial(_census, shingles=Shingles.of(candidates))):
+        documents[numbers] += sizes
+        keepers[numbers] = np.minimum(keepers[numbers], lowest)
+    repeated = documents >= MIN_DOCUMENTS
+    return Repeats(Shingles.of(candidates[repeated]), keepers[repeated]) if repeated.any() else None
+
+
+def _repeated(values: Keys, times: int) -> Keys:
+    """The values that occur so many times or more. Sorts `values` in place."""
+    values.sort()
+    later = values[times - 1 :]
+    found = later[later == values[: len(later)]]
+    return np.compress(np.diff(found, prepend=~found[:1]) != 0, found)
+
+
+def _select(chunk: Sequences, salts: Keys, wanted: Bytes) -> tuple[Ints, Keys]:
+    return select_shingles(chunk.numbers[:, 0], chunk.keys, chunk.bounds, salts, wanted)
+
+
+def _sample(chunk: Sequences, counted: Bools, wanted: Bytes) -> Keys:
+    """The salt draws a shingle anew in each document, so a common one is sure to come up."""
+    starts, hashes = _select(chunk, chunk.hashes, wanted)
+    return hashes[np.repeat(counted, np.diff(starts.searchsorted(chunk.bounds)))]
+
+
+def _census(chunk: Sequences, counted: Bools, shingles: Shingles) -> tuple[Ints, Ints, Keys]:
+    """The shingles found, in how many documents each is, and the lowest of those's hashes."""
+    starts, documents, numbers = shingles.find(chunk)
+    found = np.flatnonzero(counted[documents])
+    found = np.sort(numbers[found].astype(np.int64) << 32 | found) & 0xFFFFFFFF
+    starts, documents, numbers = starts[found], documents[found], numbers[found]
+    is_first = np.diff(numbers, prepend=-1) != 0
+    first = np.flatnonzero(is_first)
+    sizes = np.add.reduceat(is_first | (np.diff(documents, prepend=-1) != 0), first, dtype=np.int32)
+    lowest = np.minimum.reduceat(chunk.hashes[documents], first)
+    words = [chunk.numbers[:, 0].take(starts[first] + place) for place in range(SHINGLE)]
+    different = sum(
+        np.logical_and.reduce([word != earlier for earlier in words[:place]])
+        for place, word in enumerate(words)
+    )
+    varied = different >= MIN_DIFFERENT_WORDS
+    return numbers[first][varied], sizes[varied], lowest[varied]

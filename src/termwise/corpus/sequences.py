@@ -1,0 +1,42 @@
+"""Documents as their words in order, which is what repeats are found in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from termwise.base.arrays import Ints, Keys
+from termwise.corpus.endings import ending_lengths
+from termwise.text.numbering import hash_runs
+from termwise.text.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """What is stored of some `Tokens`, whose fields these are, without the texts."""
+
+    numbers: Ints
+    keys: Keys
+    bounds: Ints
+    broken: Ints
+    hashes: Keys  # equal for documents with the same words in the same order
+    endings: Keys  # the hash of each document's possible footer, or 0
+    ending_lengths: Ints
+
+    @classmethod
+    def of(cls, tokens: Tokens) -> "Sequences":
+        numbers, keys, bounds = tokens.numbers, tokens.keys, tokens.bounds
+        words, lengths = np.ascontiguousarray(numbers[:, 0]), ending_lengths(tokens)
+        endings = hash_runs(keys, words, bounds[1:] - lengths, bounds[1:])
+        # Copies must lose the same words, so they must also have the same ending.
+        hashes = hash_runs(keys, words, bounds[:-1], bounds[1:]) + endings
+        if numbers.shape[1] == 1:  # so none is -1
+            numbers = numbers.astype(np.min_scalar_type(len(keys)))
+        return cls(numbers, keys, bounds, tokens.broken, hashes, endings, lengths.astype(np.int8))
+
+    def documents(self, words: Ints) -> Ints:
+        """The document of each of these words, which are in order."""
+        return np.repeat(np.arange(len(self.hashes)), np.diff(words.searchsorted(self.bounds)))
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in vars(self).values())

@@ -1,0 +1,58 @@
+"""Leave out links, mentions, e-mail addresses and the "RT" of a repost. Texts stay as typed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from termwise.base.arrays import Bools, Ints
+from termwise.text.cleaning import Amounts
+from termwise.text.compounds import BROKEN, EMAIL, LINK, MENTION, join_compounds
+from termwise.text.numbering import Words, eight_bytes_at
+
+_NAMES = {"links": "links", "mentions": "mentions", "emails": "e-mail addresses", "rt": "RT marks"}
+KINDS = tuple(_NAMES)  # of token, which `keep=` can name
+
+
+@dataclass(frozen=True)
+class SortedTokens:
+    """The tokens of some texts, sorted into those that count and those that do not."""
+
+    kept: Words
+    left_out: Ints  # spans
+    amounts: Amounts
+    reposts: Bools  # for each text, whether it opens with "RT"
+    broken: Ints  # the offset of each word that may go on after a hyphen at a line's end
+
+
+def sort_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> SortedTokens:
+    spans, marks = join_compounds(words.data, words.spans, only_links=False)
+    tokens = Words(words.data, spans)
+    links, mentions, emails, broken = (
+        marks[marks[:, 1] == kind, 0] for kind in (LINK, MENTION, EMAIL, BROKEN)
+    )
+    bounds = tokens.bounds(text_starts)
+    long = np.flatnonzero(np.diff(bounds) > 1)
+    opening = _open_with(tokens, bounds[long], b"RT ", b"RT:", b"RT@", b"rt @")
+    reposts = np.zeros(len(bounds) - 1, np.bool_)
+    reposts[long[opening]] = True
+    before = mentions[mentions > 0] - 1
+    quoting = _open_with(tokens, before, b"RT @", b"RT: @", b"RT@", b"rt @", b"MT @")
+    found = links, mentions, emails, np.union1d(bounds[long[opening]], before[quoting])
+
+    amounts, is_kept = {}, np.ones(len(spans), np.bool_)
+    for kind, places in zip(KINDS, found, strict=True):
+        if kind not in keep and len(places):
+            texts = np.unique(bounds.searchsorted(places, "right"))
+            amounts[_NAMES[kind]], is_kept[places] = (len(texts), len(places)), False
+    kept = tokens.filter(is_kept) if amounts else tokens
+    left_out = spans[np.flatnonzero(~is_kept)]
+    return SortedTokens(kept, left_out, amounts, reposts, spans[broken, 0])
+
+
+def _open_with(tokens: Words, places: Ints, *openings: bytes) -> Bools:
+    """Which of these tokens open with any of these few bytes."""
+    eight = eight_bytes_at(tokens.data)[tokens.spans[places, 0]]
+    matches = np.zeros(len(places), np.bool_)
+    for opening in openings:
+        matches |= eight & ((1 << 8 * len(opening)) - 1) == int.from_bytes(opening, "little")
+    return matches
