@@ -133,6 +133,7 @@ def test_casing_and_apostrophes_follow_the_language():
         "ısparta": 2,
         "izmir": 2,
     }
+    assert terms("Ţara şi țara", language="ro", stem=False) == {"țara": 2}
     assert terms("L’eau d'eau eau", language="fr") == {"eau": 3}
 
 
