@@ -110,7 +110,7 @@ def test_a_bad_pattern_is_named(drop, message):
 @pytest.mark.parametrize("hyphen", ["-\n", "-\r\n  ", "- ", "\u00ad\n"])
 def test_a_broken_word_is_joined_where_the_corpus_has_it_whole(hyphen):
     texts = f"Modern agri{hyphen}culture is well{hyphen}known", "agriculture"
-    assert terms(*texts) == Counter("modern agriculture is well known agriculture".split())
+    assert terms(*texts) == {"modern": 1, "agriculture": 2, "is": 1, "well": 1, "known": 1}
     assert terms(texts[0]).keys() >= {"agri", "culture"}
     assert not [term for term in terms(*texts, ngrams=3) if "agri" in term.split()]
     corpus = read(*texts)
