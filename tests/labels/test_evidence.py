@@ -170,3 +170,22 @@ def test_copies_are_shown_once(planted):
     shown = tw.label(planted.beta, corpus).documents(3)
     once = tw.label(planted.beta, tw.Corpus.from_counts(planted.counts, planted.vocabulary))
     assert (shown["document"] // 40).equals(once.documents(3)["document"])
+
+
+@pytest.mark.parametrize("make", [list, tw.Corpus.from_texts])
+def test_another_librarys_model_sees_the_texts_as_they_were(planted, make):
+    footer = "share this story on digg stumble newsvine reddit permalink &amp; more"
+    texts = [f"{text}. {footer}" for text in planted.texts] + planted.texts[:1] * 3
+    words = [*planted.vocabulary, "digg", "permalink", "amp"]
+    weights = np.zeros((4, len(words)))
+    weights[:3, :-3], weights[3, -3:] = planted.beta, 1
+    labels = tw.label(weights, make(texts), words)
+    assert labels.top(3, "prob", 3)["documents"].to_list() == [150] * 3
+    assert len(labels.document_topic) == 153
+
+
+def test_a_model_of_a_corpuss_own_counts_sees_that_corpus(planted):
+    corpus = tw.Corpus.from_texts(planted.texts + planted.texts[:20])
+    weights = np.eye(3)[planted.theme_of].T @ planted.counts
+    order = [planted.vocabulary.index(word) for word in corpus.vocabulary]
+    assert tw.label(weights[:, order], corpus).corpus is corpus

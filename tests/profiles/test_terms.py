@@ -163,3 +163,9 @@ def test_bad_arguments_are_named(result):
         result.top(by="size")
     with pytest.raises(tw.TermwiseError, match="every count is 0"):
         tw.terms(as_corpus(np.zeros((2, 2)), [3, 4]))
+
+
+def test_counts_that_the_model_itself_drew_hold_no_surprise(data, result):
+    counts = result.model.simulate(data[1], seed=0)
+    found = tw.terms(as_corpus(counts, data[1])).surprising()
+    assert found["tail_probability"][0] < 1e-4 and not found["holds"].any()

@@ -20,8 +20,11 @@ _CHUNK_CELLS = 400_000
 _LARGEST_COUNT = 2**31 - 1
 
 
-def check_counts(counts: Any, lengths: Any = None) -> tuple[Sparse, Ints]:
-    """Counts as a tidy int32 CSR matrix, and lengths, which default to the row sums."""
+def check_counts(counts: Any, lengths: Any = None, sort: bool = True) -> tuple[Sparse, Ints]:
+    """Counts as a tidy int32 CSR matrix, and lengths, which default to the row sums.
+
+    Without `sort`, each row's words stay in the order given, which is quicker.
+    """
     from scipy import sparse
 
     try:
@@ -33,8 +36,14 @@ def check_counts(counts: Any, lengths: Any = None) -> tuple[Sparse, Ints]:
     if getattr(counts, "format", None) == "coo":  # whose repeated cells have just been added up
         _check_whole_numbers("counts", counts.data)
     _check_whole_numbers("counts", matrix.data)
-    matrix = matrix.astype(np.int32)  # a copy, so the caller's matrix is left alone
-    matrix.sum_duplicates()
+    if sort:
+        matrix = matrix.astype(np.int32)  # a copy, so the caller's matrix is left alone
+        matrix.sum_duplicates()
+    else:
+        rows = Chunk(matrix.indptr, matrix.indices, matrix.data).renumbered(
+            np.arange(matrix.shape[1])
+        )
+        matrix = sparse.csr_matrix((rows.counts, rows.words, rows.bounds), matrix.shape)
     matrix.eliminate_zeros()
     if lengths is None:
         return matrix, np.asarray(matrix.sum(axis=1, dtype=np.int64)).ravel()

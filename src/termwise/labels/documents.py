@@ -1,7 +1,8 @@
 """A corpus for a model: made from what the user holds, and aligned with the model by word."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,21 +19,24 @@ from termwise.text.words import WordRules, fold
 
 LEAST_OVERLAP = 0.8
 _MAIN_WORDS = 25
+AS_THEY_ARE = WordRules(clean=False, keep_duplicates=True)
 
 
-def as_corpus(
-    documents: Any, terms: pl.Series, analyser: Callable[[str], list[str]] | None
-) -> Corpus:
-    """Bare texts are cut into words by the model's own `analyser`, where it has one."""
+def as_corpus(documents: Any, terms: pl.Series, source: TopicModel) -> Corpus:
+    """Bare texts are cut into words by the model's own analyser, where it has one."""
     if isinstance(documents, Corpus):
         return documents
+    # A model has chosen its words already. Another library's saw the texts as they are.
+    rules = source.rules or AS_THEY_ARE
+    options: dict[str, Any] = {"min_documents": 1, "tokenizer": source.analyser}
+    options |= {"clean": rules.clean, "keep_duplicates": rules.keep_duplicates}
     if isinstance(documents, str | os.PathLike):
-        return read(documents, min_documents=1, tokenizer=analyser)
+        return read(documents, **options)
     if hasattr(type(documents), "columns"):
         frame = as_frame(documents)
         if frame.width and all(kind.is_numeric() for kind in frame.dtypes):
             return Corpus.from_counts(documents, frame.columns)
-        return Corpus.from_frame(documents, min_documents=1, tokenizer=analyser)
+        return Corpus.from_frame(documents, **options)
     if len(getattr(documents, "shape", ())) == 2:
         return Corpus.from_counts(documents, terms)
     if callable(getattr(documents, "documents", None)):  # topica's corpus
@@ -46,7 +50,7 @@ def as_corpus(
     filled = (one for one in documents if isinstance(one, list | tuple) and len(one))
     if isinstance(next(filled, [""])[0], list | tuple):
         return Corpus.from_counts(_from_bags(list(documents), len(terms)), terms)
-    return Corpus.from_texts(documents, min_documents=1, tokenizer=analyser)
+    return Corpus.from_texts(documents, **options)
 
 
 def _from_bags(documents: list[Any], n_words: int) -> Sparse:
@@ -66,21 +70,35 @@ def _from_bags(documents: list[Any], n_words: int) -> Sparse:
     return matrix
 
 
-def model_counts(corpus: Corpus, source: TopicModel, terms: pl.Series) -> Sparse:
-    """Documents × the model's words."""
-    # A model that was fitted to ready-made counts has plain rules, which say nothing.
-    if isinstance(source.rules, WordRules) and source.rules != WordRules():
-        return corpus.counts_for(source.rules, source.keys)
-    return aligned_counts(corpus, terms)
+def model_counts(
+    corpus: Corpus, source: TopicModel, terms: pl.Series, shares: Any
+) -> tuple[Corpus, Sparse]:
+    """The documents that the model saw, and their counts of its words.
+
+    `shares` are the topic shares that came with the model or from the user, if any did.
+    """
+    # Our own model has rules. Plain ones may only mean that it was fitted to ready-made counts.
+    if source.rules not in (None, WordRules()):
+        return corpus, corpus.counts_for(source.rules, source.keys)
+    if terms.equals(corpus.terms):
+        return corpus, corpus.counts
+    fits = shares is not None and len(shares) == len(corpus)
+    if source.rules or (fits and terms.is_in(corpus.terms.implode()).all()):
+        return corpus, corpus.counts_for(corpus.rules, _matching_keys(corpus, terms))
+    # The model was fitted elsewhere. Its topics may be of the very things that cleaning removes.
+    corpus = corpus.with_duplicates()
+    keys = _matching_keys(corpus, terms)
+    counts = corpus.counts_for(corpus.rules, keys)
+    if corpus.has_texts and corpus.rules.clean and corpus.removed_totals.height:
+        counts = counts.maximum(corpus.counts_for(replace(corpus.rules, clean=False), keys))
+    return corpus, counts
 
 
-def aligned_counts(corpus: Corpus, terms: pl.Series) -> Sparse:
-    """The corpus's counts with the model's columns, including words that the corpus pruned.
+def _matching_keys(corpus: Corpus, terms: pl.Series) -> list[str]:
+    """The corpus's key for each of the model's words, even if the corpus pruned it.
 
     A model's word is one of the corpus's stems, or one of its terms, or either but for case.
     """
-    if terms.equals(corpus.terms):
-        return corpus.counts
     keys = pl.Series(corpus.keys, dtype=pl.String)
     words = pl.DataFrame({"word": terms, "folded": [fold(word) for word in terms]})
     shown = pl.col("word").replace_strict(corpus.terms, keys, default=None)
@@ -93,7 +111,7 @@ def aligned_counts(corpus: Corpus, terms: pl.Series) -> Sparse:
     free = ~pl.col("near").is_in(pl.col("exact").implode()) & pl.col("near").is_first_distinct()
     unmatched = "\n" + pl.int_range(pl.len()).cast(pl.String)
     chosen = wanted.select(pl.coalesce("exact", pl.when(free).then("near"), unmatched))
-    return corpus.counts_for(corpus.rules, chosen.to_series().to_list())
+    return chosen.to_series().to_list()
 
 
 def check_overlap(

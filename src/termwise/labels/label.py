@@ -100,8 +100,9 @@ def _label(
     if corpus is not None:
         from termwise.labels import documents, evidence  # these load the compiler, which is slow
 
-        corpus = documents.as_corpus(corpus, terms, source.analyser)
-        by_document = documents.model_counts(corpus, source, terms)
+        corpus = documents.as_corpus(corpus, terms, source)
+        known = source.document_topic if shares is None else shares
+        corpus, by_document = documents.model_counts(corpus, source, terms, known)
         documents.check_overlap(
             matrix, likeliest, figures["dead"], by_document.getnnz(axis=0), terms
         )

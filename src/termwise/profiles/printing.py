@@ -46,7 +46,7 @@ def surprise_grid(rows: pl.DataFrame) -> Grid:
     for row in rows.iter_rows(named=True):
         cells = [str(row[label]), row["term"], f"{row['count']:,}", f"{row['length']:,}"]
         chance = f"{row['tail_probability']:.2g}" if row["surprise"] < 300 else "<1e-300"
-        lines.append([*cells, f"{row['expected']:.2g}", chance])
+        lines.append([*cells, f"{row['expected']:.2g}", chance + ("" if row["holds"] else "?")])
         if "text" in row:
             start = row["spans"][0][0] if row["spans"] else 0
             lines[-1].append(" ".join(row["text"][start:].split())[:_EXCERPT])
@@ -54,7 +54,12 @@ def surprise_grid(rows: pl.DataFrame) -> Grid:
         [*header, "In context"] if "text" in rows.columns else header,
         lines,
         "The counts that the model finds least likely",
-        "The tail probability is the chance of so many occurrences or more in one such document.",
+        "The tail probability is the chance of so many occurrences or more in one such document."
+        + (
+            ""
+            if rows["holds"].all()
+            else " ? So many counts were searched that this could be chance."
+        ),
         numeric=header[2:],
     )
 

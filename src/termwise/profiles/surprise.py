@@ -27,6 +27,8 @@ def surprising_pairs(corpus: Corpus, model: LogLogModel, n: int, examples: bool)
     documents, words, log_tail = (best[c].to_numpy() for c in ("document", "word", "log_tail"))
     lengths = corpus.lengths[documents]
     log_scales = model.beta[words] + model.length_exponent * np.log(lengths)
+    chances = np.maximum(np.exp(log_tail), np.finfo(float).tiny)
+    corrected = np.minimum(chances * len(corpus) * len(corpus.terms), 1)  # Bonferroni's
     table = pl.DataFrame(
         {
             "rank": np.arange(1, len(words) + 1),
@@ -35,8 +37,10 @@ def surprising_pairs(corpus: Corpus, model: LogLogModel, n: int, examples: bool)
             "count": best["count"].cast(pl.Int64),
             "length": lengths.astype(np.int64),
             "expected": expected_count(lengths.astype(float), log_scales, model.tail),
-            "tail_probability": np.maximum(np.exp(log_tail), np.finfo(float).tiny),
+            "tail_probability": chances,
             "surprise": -log_tail / np.log(10),
+            "corrected_probability": corrected,
+            "holds": corrected < 0.05,
         }
     )
     if not examples or not corpus.has_texts:

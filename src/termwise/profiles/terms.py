@@ -123,8 +123,9 @@ class Terms(Result):
         Returns
         -------
         polars.DataFrame
-            `rank, row, term, count, length, expected`; `tail_probability`, the chance of so many
-            occurrences or more; and `surprise`, minus its logarithm to base 10.
+            `rank, row, term, count, length, expected`, and the `tail_probability` of so many
+            occurrences or more. `surprise` is minus its logarithm to base 10. It `holds` if its
+            `corrected_probability`, which allows for the search, is below 0.05.
 
         Examples
         --------

@@ -14,7 +14,7 @@ class OnCounts(BaseEstimator):  # type: ignore[misc]
 
     def _counts(self, X: Any) -> tuple[Sparse, Ints]:
         check_non_negative(X, type(self).__name__)
-        return check_counts(X)
+        return check_counts(X, sort=False)
 
     def _new_counts(self, X: Any) -> tuple[Sparse, Ints]:
         check_is_fitted(self)

@@ -11,9 +11,8 @@ from termwise.base.errors import TermwiseError, unfitted
 from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.word_lists import as_terms
-from termwise.labels.documents import as_corpus
+from termwise.labels.documents import AS_THEY_ARE, as_corpus
 from termwise.labels.model import TopicModel
-from termwise.text.words import WordRules
 
 _OUTLIERS = -1
 _LEAST_AGREEMENT = 0.75  # a corpus of ready-made counts may have been cut a little differently
@@ -34,11 +33,11 @@ def adapt(model: Any, documents: Any) -> tuple[TopicModel, Corpus]:
         """BERTopic removes punctuation first, so that "covid-19" is its word "covid19"."""
         return list(cut(model._preprocess_text([text])[0]))
 
-    corpus = as_corpus(documents, terms, analyser)
+    corpus = as_corpus(documents, terms, TopicModel(None, analyser=analyser)).with_duplicates()
     rows = corpus.match_rows(model.topics_, len(model.topics_), "BERTopic's topics_")
     topics, numbers = np.asarray(model.topics_)[rows], np.setdiff1d(model.topics_, [_OUTLIERS])
     members = sparse.csr_matrix(topics == numbers[:, None], dtype=np.int64)
-    rules = WordRules(own_tokens=True, tokenizer=analyser)
+    rules = replace(AS_THEY_ARE, own_tokens=True, tokenizer=analyser)
     counts, listed = members @ corpus.counts_for(rules, terms.to_list()), sorted(set(model.topics_))
     weighted = model.c_tf_idf_[int(_OUTLIERS in listed) :]
     if (
