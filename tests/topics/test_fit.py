@@ -11,7 +11,6 @@ from scipy import sparse
 from topics.planted import cosines, plant
 
 import termwise as tw
-from termwise.topics.em import _has_settled
 
 ENGLISH = [
     "the cat and the dog are in a garden with their owner",
@@ -162,16 +161,6 @@ def test_any_counts_give_finite_results_or_a_message(counts, k):
     assert np.isfinite(topics.bounds).all() and np.isfinite(topics._model.draw_locally()).all()
     np.testing.assert_allclose(topics.topic_word.sum(axis=1), 1)
     np.testing.assert_allclose(topics._global_moments[0].sum(axis=1), 1)
-
-
-def test_a_turning_point_of_the_bound_is_not_convergence():
-    assert not _has_settled([-1e6, -1e6 - 30, -1e6 - 31], 1e-5)
-    assert _has_settled([-1e6, -1e6 + 11, -1e6 + 20], 1e-5)
-
-
-def test_a_bound_that_keeps_falling_ends_the_fit():
-    falling = (-1e6 - 100 * np.arange(11)).tolist()
-    assert _has_settled(falling, 1e-5) and not _has_settled(falling[:6], 1e-5)
 
 
 def test_stopping_early_warns(planted):

@@ -100,8 +100,8 @@ def choose_k(
     check_whole("seed", seed, 0)
     with collect_notes() as notes:
         sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
-    seen, unseen = hold_out(sample.counts, held_out, seed)
-    data, settings = TopicData.of(seen, sample.matrix), Settings(tolerance, max_iterations)
+    seen, unseen = hold_out(sample.data.matrix(), held_out, seed)
+    data, settings = TopicData.of(seen, sample.data.design), Settings(tolerance, max_iterations)
     for size in sizes:
         check_k(data, size)
 

@@ -10,7 +10,6 @@ from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
-from termwise.topics.data import TopicData
 from termwise.topics.effects.draws import local_moments, seeds_from
 from termwise.topics.estimate import Settings, check_k, estimate
 from termwise.topics.fitted import FittedModel
@@ -41,7 +40,7 @@ def fit_topics(
     check_corpus(corpus)
     with collect_notes(corpus.notes) as notes:
         sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
-        data = TopicData.of(sample.counts, sample.matrix)
+        data = sample.data
         check_k(data, k)
         start = None if initial_logbeta is None else _given_start(initial_logbeta, k, sample)
         found = estimate(data, int(k), Settings(tolerance, max_iterations, start))
@@ -71,7 +70,7 @@ def fit_topics(
         mean_covariance=found.mean_covariance,
         seeds=seeds,
         draw_locally=partial(
-            local_moments, sample.counts, sample.matrix, parameters, found.shares, seeds
+            local_moments, data.matrix(), data.design, parameters, found.shares, seeds
         ),
     )
     return Topics(model)

@@ -1,19 +1,28 @@
 """What a topic model is fitted to: the documents and words that remain, and their covariates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Floats, Ints, Sparse
+from termwise.base import limits
+from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import find_missing
+from termwise.columns.groups import as_labels
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.io.frames import find_column
+from termwise.topics.blocks import HeldBlocks, StreamedBlocks
+from termwise.topics.data import TopicData, Totals
 from termwise.topics.prevalence import read_prevalence
 from termwise.topics.pruning import choose_words
+from termwise.topics.seeds import Seeds, find_seeds
+
+MOST_LEVELS = 30  # of a content covariate; each has its own topics × words
+_CELL_BYTES = 12
 
 
 @dataclass(frozen=True)
@@ -23,10 +32,12 @@ class TopicInputs:
     corpus: Corpus
     documents: Ints
     words: Ints
-    counts: Sparse
+    data: TopicData
     covariates: pl.DataFrame
     design: Design
-    matrix: Floats
+    content: str | None  # the column
+    level_names: list[str]
+    seeds: Seeds
     dropped: pl.DataFrame
     summary: str
 
@@ -37,45 +48,78 @@ def prepare_inputs(
     min_documents: int | None,
     keep_stop_words: bool,
     drop_missing: bool,
+    content: str | None = None,
+    seeds: Any = None,
 ) -> TopicInputs:
     check_corpus(corpus)
     formula, table = read_prevalence(prevalence, corpus)
-    counts = corpus.counts
-    kept_words = choose_words(corpus, counts, min_documents, keep_stop_words)
-    counts = counts if kept_words.all() else counts[:, kept_words]
-    if not counts.nnz:
+    content = None if content is None else _content_column(content, corpus)
+    covariates = formula.covariates(table, corpus.rows)
+
+    width = len(corpus.terms)
+    blocks = StreamedBlocks(corpus, np.ones(len(corpus), np.bool_), np.ones(width, np.bool_))
+    kept_words = choose_words(corpus, Totals.over(blocks, width), min_documents, keep_stop_words)
+    words = np.flatnonzero(kept_words)
+    blocks = replace(blocks, kept_words=kept_words)
+    has_words = Totals.over(blocks, len(words)).lengths > 0
+    needed = covariates.to_dict() | ({content: corpus.metadata[content]} if content else {})
+    kept, dropped = _usable_documents(corpus, has_words, pl.DataFrame(needed), drop_missing)
+
+    documents = np.flatnonzero(kept)
+    covariates = rows_at(covariates, documents)
+    design, matrix = Design.learn(formula, covariates, corpus.rows[documents])
+    names, levels = _levels(corpus.metadata[content][documents]) if content else ([], None)
+    blocks = replace(blocks, kept_documents=kept)
+    data = TopicData.from_blocks(blocks, len(words), matrix, corpus.hashes[documents], levels)
+    if data.cells * _CELL_BYTES <= limits.MEMORY_BYTES:
+        data = replace(data, blocks=HeldBlocks(data.matrix(), data.level_count))
+
+    found_seeds = {} if seeds is None else find_seeds(seeds, corpus, kept_words)
+    used = f"The model uses {counted(len(data), 'document')} and {counted(len(words), 'term')}."
+    summary = f"{corpus.summary(dropped)} {used}"
+    return TopicInputs(
+        corpus, documents, words, data, covariates, design, content, names, found_seeds, dropped,
+        summary,
+    )  # fmt: skip
+
+
+def _usable_documents(
+    corpus: Corpus, has_words: Bools, columns: pl.DataFrame, drop_missing: bool
+) -> tuple[Bools, pl.DataFrame]:
+    """Those that have words and a value in each column; and the other rows, with their reasons."""
+    if not has_words.any():
         raise TermwiseError(
             "No word is left once stop words and rare words are out. Lower `min_documents=`, "
             "or give `keep_stop_words=True`."
         )
-
-    kept = np.diff(counts.indptr) > 0
+    kept, documents = has_words.copy(), np.flatnonzero(has_words)
     dropped = [corpus.dropped, _listed(corpus.rows[~kept], "only stop words or rare words")]
-    covariates = formula.covariates(table, corpus.rows)
-    fix = "Fill it in, or leave such rows out with `drop_missing=True`."
-    documents = np.flatnonzero(kept)
-    missing = find_missing(
-        rows_at(covariates, documents), corpus.rows[documents], None if drop_missing else fix
-    )
+    fix = None if drop_missing else "Fill it in, or leave such rows out with `drop_missing=True`."
+    missing = find_missing(rows_at(columns, documents), corpus.rows[documents], fix)
     for column, lacks in missing.items():
         lacking = documents[lacks & kept[documents]]
         dropped.append(_listed(corpus.rows[lacking], f"no value of {column!r}"))
         kept[lacking] = False
     if not kept.any():
         raise TermwiseError("No row has both words and a value of every covariate.")
-    documents = np.flatnonzero(kept)
-    counts = counts if kept.all() else counts[documents]
-    covariates = rows_at(covariates, documents)
-    design, matrix = Design.learn(formula, covariates, corpus.rows[documents])
+    return kept, pl.concat(dropped, how="vertical_relaxed").sort("row", maintain_order=True)
 
-    left_out = pl.concat(dropped, how="vertical_relaxed").sort("row", maintain_order=True)
-    height, width = counts.shape
-    used = f"The model uses {counted(height, 'document')} and {counted(width, 'term')}."
-    summary = f"{corpus.summary(left_out)} {used}"
-    words = np.flatnonzero(kept_words)
-    return TopicInputs(
-        corpus, documents, words, counts, covariates, design, matrix, left_out, summary
-    )
+
+def _content_column(content: Any, corpus: Corpus) -> str:
+    if not isinstance(content, str):
+        raise TermwiseError(f'`content=` takes one column\'s name, as in "party"; got {content!r}.')
+    name = content if content in corpus.metadata.columns else content.strip().lstrip("~ ")
+    return find_column(name, corpus.metadata.columns, "`content=`")
+
+
+def _levels(column: pl.Series) -> tuple[list[str], Ints]:
+    groups = as_labels(column)
+    if not 2 <= len(groups.names) <= MOST_LEVELS:
+        raise TermwiseError(
+            f"`content=` needs a column with 2 to {MOST_LEVELS} different values; "
+            f"{column.name!r} has {len(groups.names):,}."
+        )
+    return groups.names, groups.codes
 
 
 def rows_at(table: pl.DataFrame, positions: Ints) -> pl.DataFrame:

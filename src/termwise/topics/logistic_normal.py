@@ -13,6 +13,7 @@ from termwise.topics.data import TopicData
 from termwise.topics.kernels.laplace import laplace
 from termwise.topics.kernels.padded import Dense, Rows
 from termwise.topics.kernels.products import expected_counts
+from termwise.topics.model import softmax
 from termwise.topics.regression import Regression
 
 _FIRST_VARIANCE = 20.0
@@ -31,29 +32,31 @@ class LogisticNormal:
 
     def __init__(self, data: TopicData, k: int, shortcuts: bool) -> None:
         self.data, self.regression = data, Regression(data.design)
-        self.coefficients: Floats = np.zeros((data.design.shape[1], k - 1))  # of its basis
-        self.covariance: Floats = _FIRST_VARIANCE * np.eye(k - 1)
+        # Γ, for the regression's basis; and Σ.
+        self.prior: tuple[Floats, Floats]
+        self.prior = np.zeros((data.design.shape[1], k - 1)), _FIRST_VARIANCE * np.eye(k - 1)
         self.modes, self._earlier = np.zeros((len(data), k - 1)), np.zeros((len(data), k - 1))
         self.repaired = np.zeros(len(data), np.bool_)
         self._shortcuts = shortcuts
-        self._last_prior: tuple[Floats, Floats] = self.coefficients, self.covariance
+        self._last_prior = self.prior
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]:
         """The E-step: find the modes. Returns the bound, and the expected counts."""
+        coefficients, covariance = self.prior
         step = partial(
             _expect,
             topics=topics,
-            coefficients=self.coefficients,
-            precision=np.linalg.inv(self.covariance),
+            coefficients=coefficients,
+            precision=np.linalg.inv(covariance),
             tolerance=_CLOSE if is_last else _ROUGH + self._shortcuts * _EARLY * 0.5**iteration,
             momentum=max(iteration - 2, 0) / (iteration + 1),  # EM's steps shrink ever more slowly
         )
-        bound = -len(self.data) / 2 * np.linalg.slogdet(self.covariance)[1]
+        bound = -len(self.data) / 2 * np.linalg.slogdet(covariance)[1]
         expected = Dense.zeros(*topics.values.shape)
-        self.moments = np.zeros_like(self.covariance)
-        self._products = np.zeros_like(self.coefficients)
+        self.moments = np.zeros_like(covariance)
+        self._products = np.zeros_like(coefficients)
         for documents, found in self.data.map(
-            step, self.regression.basis, self.modes, self._earlier
+            step, self.regression.basis, self.modes, self._earlier, by_level=True
         ):
             self._earlier[documents], repaired, own_bound, moments, products, counts = found
             self.repaired[documents] |= repaired
@@ -64,16 +67,21 @@ class LogisticNormal:
         self.modes, self._earlier = self._earlier, self.modes
         return float(bound), expected
 
+    def sizes(self) -> Floats:
+        """Each topic's words."""
+        return self.data.lengths @ softmax(self.modes)
+
     def maximise(self, iteration: int, is_last: bool) -> None:
         """The prior's M-step. It is the slowest part to settle, so it carries momentum."""
-        self.coefficients, self.covariance = self.regression.fit(self.moments, self._products)
-        last, log_covariance = self._last_prior, _of_eigenvalues(np.log, self.covariance)
-        self._last_prior = self.coefficients, log_covariance
+        coefficients, covariance = self.regression.fit(self.moments, self._products)
+        last, log_covariance = self._last_prior, _of_eigenvalues(np.log, covariance)
+        self._last_prior = coefficients, log_covariance
         if self._shortcuts and iteration > 3 and not is_last:
             push = min((iteration - 3) / (iteration + 1), _PRIOR_MOMENTUM)
-            self.coefficients = self.coefficients + push * (self.coefficients - last[0])
+            coefficients = coefficients + push * (coefficients - last[0])
             log_covariance = log_covariance + push * (log_covariance - last[1])
-            self.covariance = _of_eigenvalues(np.exp, log_covariance)
+            covariance = _of_eigenvalues(np.exp, log_covariance)
+        self.prior = coefficients, covariance
 
 
 def _expect(
@@ -88,15 +96,6 @@ def _expect(
     found = laplace(rows, topics, precision, basis @ coefficients, ahead, tolerance)
     expected = expected_counts(rows, found.shares, topics)
     return ahead, found.repaired, found.bound, found.moments, basis.T @ ahead, expected
-
-
-def softmax(log_ratios: Floats) -> Floats:
-    """Shares from their log ratios to the last one."""
-    shares = np.column_stack([log_ratios, np.zeros(len(log_ratios))])
-    shares -= shares.max(axis=1, keepdims=True)
-    np.exp(shares, out=shares)
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
 
 
 def _of_eigenvalues(function: Callable[[Floats], Floats], matrix: Floats) -> Floats:

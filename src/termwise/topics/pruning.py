@@ -3,13 +3,14 @@
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Bools, Floats, Sparse
+from termwise.base.arrays import Bools, Floats
 from termwise.base.display import counted
 from termwise.base.errors import check_whole
 from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
 from termwise.text.languages import NAMES, stop_list
 from termwise.text.words import WordRules
+from termwise.topics.data import Totals
 
 _COMMONEST = 2000
 # A stop list suits a text if it covers this share of the words, with this many different ones.
@@ -18,15 +19,15 @@ _LEAST_MATCHES = 10
 
 
 def choose_words(
-    corpus: Corpus, counts: Sparse, min_documents: int | None, keep_stop_words: bool
+    corpus: Corpus, totals: Totals, min_documents: int | None, keep_stop_words: bool
 ) -> Bools:
     """Which terms to keep. Counts are used as they were given."""
-    kept = np.ones(counts.shape[1], np.bool_)
+    kept = np.ones(len(corpus.terms), np.bool_)
     is_text = corpus.has_texts
     if is_text and corpus.rules.stop_words:
         note(f"Stop list: {NAMES[corpus.rules.language or ''].title()}.")
     elif is_text and not keep_stop_words and not corpus.rules.language:
-        languages = _languages(corpus.terms, np.asarray(counts.sum(axis=0)).ravel())
+        languages = _languages(corpus.terms, totals.word_counts)
         for language in languages:
             kept &= ~_is_stop_word(corpus.terms, language)
         removed = counted(int((~kept).sum()), "term")
@@ -39,12 +40,12 @@ def choose_words(
     if min_documents is None and not is_text:
         return kept
 
-    documents = np.bincount(counts.indices, minlength=len(kept))
+    documents = totals.word_documents
     if min_documents is None:
         min_documents = corpus.min_documents
     if min_documents is None:
         # Among a few long documents the corpus keeps some words that are in only one.
-        min_documents = max(2, round(counts.shape[0] ** 0.25 / 2)) if documents.min() > 1 else 1
+        min_documents = max(2, round(len(corpus) ** 0.25 / 2)) if documents.min() > 1 else 1
     check_whole("min_documents", min_documents, 0)
     rare = kept & (documents < min_documents)
     left_out = f" ({counted(int(rare.sum()), 'rarer term')} left out)" if rare.any() else ""

@@ -25,9 +25,9 @@ _ANCHOR_SHARE = 0.003
 _BLUR = 0.85
 
 
-def spectral_start(data: TopicData, k: int) -> Floats:
+def spectral_start(data: TopicData, k: int, power_steps: int = _POWER_STEPS) -> Floats:
     """Topics × words probabilities."""
-    points = _word_points(data, k)
+    points = _word_points(data, k, power_steps)
     topics = _mixtures(points, _find_anchors(points, data.word_documents, len(data)))
     # Bayes' rule turns P(topic | word) into P(word | topic).
     frequencies = data.word_counts / data.word_counts.sum()
@@ -37,7 +37,7 @@ def spectral_start(data: TopicData, k: int) -> Floats:
     return topics
 
 
-def _word_points(data: TopicData, k: int) -> Floats:
+def _word_points(data: TopicData, k: int, power_steps: int) -> Floats:
     """Each word's row of Q, scaled to sum to 1, in K coordinates.
 
     Q = Σ (ccᵀ - diag c) / (N - 1) over documents, which gives every token the same weight.
@@ -49,7 +49,7 @@ def _word_points(data: TopicData, k: int) -> Floats:
     random = np.random.Generator(np.random.PCG64(0))
     image: Floats = random.random((words, k + k // 2 + 8)) - 0.5
     basis = Dense.zeros(*image.shape)
-    for step in range(_POWER_STEPS + 1):
+    for step in range(power_steps + 1):
         squares, directions = np.linalg.eigh(image.T @ image)
         real = squares > 1e-13 * squares[-1]
         np.matmul(image, directions * real / np.sqrt(np.where(real, squares, 1)), out=basis.values)
@@ -57,7 +57,7 @@ def _word_points(data: TopicData, k: int) -> Floats:
         image = data.sum(partial(_products, basis=basis)).values
         for rows in blocks(words, 2048):
             image[rows] -= diagonal[rows, None] * basis.values[rows]
-        if step < _POWER_STEPS:
+        if step < power_steps:
             image *= scale
     points: Floats = image @ np.linalg.eigh(basis.values.T @ image)[1][:, -k:]
     points /= np.maximum(row_sums, 1)[:, None]

@@ -1,9 +1,10 @@
 """Matrices as kernels need them. Outside this folder, their padding is never seen."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.topics.kernels.simd import WIDTH
@@ -76,3 +77,12 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def matrix(self, width: int) -> Sparse:
+        counts = self.counts[: len(self.words)].astype(np.int32)
+        return sparse.csr_matrix((counts, self.words.copy(), self.bounds), (len(self), width))
+
+    def shifted(self, offsets: Ints) -> "Rows":
+        """With each row's offset added to its words' numbers."""
+        offsets = np.repeat(offsets.astype(np.int32), np.diff(self.bounds))
+        return replace(self, words=self.words + offsets)
