@@ -21,11 +21,14 @@ _HOMES = {
     "compare_models": "profiles.compare",
     "fit_topics": "topics.fit",
     "choose_k": "topics.choose",
+    "preview_pruning": "topics.diagnostics",
     "load": "loading",
     "Keywords": "keyness.result",
     "Labels": "labels.result",
     "Terms": "profiles.terms",
     "Topics": "topics.result",
+    "TopicCheck": "topics.check",
+    "ChoiceOfK": "topics.choose",
 }
 _SUBPACKAGES = ("labels", "loglog")
 __all__ = list(_HOMES)
@@ -47,7 +50,10 @@ if TYPE_CHECKING:
     from termwise.profiles.terms import Terms as Terms
     from termwise.profiles.terms import terms as terms
     from termwise.scoring.frex import frex as frex
+    from termwise.topics.check import TopicCheck as TopicCheck
+    from termwise.topics.choose import ChoiceOfK as ChoiceOfK
     from termwise.topics.choose import choose_k as choose_k
+    from termwise.topics.diagnostics import preview_pruning as preview_pruning
     from termwise.topics.fit import fit_topics as fit_topics
     from termwise.topics.result import Topics as Topics
 

@@ -39,14 +39,14 @@ def table(done):
 
 
 def test_topics_are_printed_with_documents_and_effects(cli, posts):
-    done = cli("topics", posts, "-k", 2, "--prevalence", "party + bs(year, df=10)")
+    formula = "party + bs(year, df=10)"
+    done = cli("topics", posts, "-k", 2, "--prevalence", formula, "--documents", 1, "--top", 5)
     assert done.returncode == 0
     lists = [
-        set(line.split(", "))
-        for line in re.findall(r"Highest prob +((?:\w+, ){4}\w+)", done.stdout)
+        set(line.split(", ")) for line in re.findall(r"(?m)^\d +\S+% +100% +(.*)$", done.stdout)
     ]
     assert sorted(lists, key=sorted) == [set(FARM), set(BANK)]
-    for part in ("Representative documents", "party[Urban]", "--over year"):
+    for part in ("Representative documents", "party[Urban], against Rural", "--over"):
         assert part in done.stdout
     for part in ("Stop list: English", "at least 2 documents", "1 row (no text)", "with bound"):
         assert part in done.stderr
@@ -60,9 +60,21 @@ def test_every_table_is_the_librarys(cli, posts, tmp_path):
         ("shares",): topics.document_topic,
         ("effects", "--cluster", "year"): topics.effects(cluster="year"),
         ("predictions", "--over", "year", "--by", "party"): topics.predict("year", "party"),
+        ("contrasts", "--over", "year", "--value", 1995, "--value", 2000): topics.contrasts(
+            "year", values=[1995, 2000]
+        ),
+        ("effects", "--formula", "party", "--weights", "year"): topics.effects(
+            "party", weights="year"
+        ),
+        ("unshrunk",): topics.unshrunk_shares,
+        ("draws",): topics.draws(),
         ("correlations",): topics.correlations(),
     }
+    topics.save(tmp_path / "m.termwise")
     for show, expected in tables.items():
+        if show[0] != "shares":  # which would be found afresh, as for new texts
+            line = ("topics", posts, "--model", tmp_path / "m.termwise", "--show", *show)
+            assert cli(*line, "--format", "csv").stdout == expected.write_csv()
         line = ("topics", posts, "-k", 2, "--prevalence", "party * year", "--show", *show)
         assert cli(*line, "--format", "csv").stdout == expected.write_csv()
         done = cli(*line, "--out", tmp_path / "out.parquet", "--quiet")
@@ -88,6 +100,31 @@ def test_a_saved_model_is_applied_to_new_texts(cli, posts, tmp_path):
     assert "tractor" in cli("label", model).stdout
 
 
+def test_a_saved_model_is_named_merged_and_reported_without_its_texts(cli, posts, tmp_path):
+    model, page = tmp_path / "m.termwise", tmp_path / "page.html"
+    cli("topics", posts, "-k", 3, "--prevalence", "party", "--save", model)
+    cli("topics", "--model", model, "--name", "2=Last", "--merge", "0,1", "--save", model)
+    done = cli("topics", "--model", model, "--report", page)
+    assert done.returncode == 0 and "1 Last" in done.stdout and "party[Urban]" in done.stdout
+    assert tw.load(model).k == 2 and page.exists()
+    assert "needs the documents" in cli("topics", "--model", model, "--check").stderr
+    assert "shuffled covariate" in cli("topics", posts, "--model", model, "--check").stdout
+    assert "Dispersion" in cli("topics", posts, "--model", model, "--show", "dispersion").stdout
+
+
+def test_seeds_and_content_reach_the_fit(cli, posts, tmp_path):
+    (seeds := tmp_path / "seeds.csv").write_text("topic,word\nBanks,loan\nBanks,debt\n")
+    assert re.search(r"0 Banks .*money", cli("topics", posts, "-k", 2, "--seeds", seeds).stdout)
+    assert cli("topics", posts, "-k", 2, "--seeds", seeds, "--out", seeds).returncode == 2
+    done = cli("topics", posts, "-k", 2, "--content", "party", "--refits", 0)
+    assert "Wording by party" in done.stdout and "Stability" not in done.stdout
+
+
+def test_pruning_is_shown_without_a_fit(cli, posts):
+    removed = table(cli("topics", posts, "--show", "min-documents", "--format", "csv"))
+    assert removed.row(0) == (1, 10, 0, 0, 0)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -99,6 +136,10 @@ def test_a_saved_model_is_applied_to_new_texts(cli, posts, tmp_path):
         (["-k", 2, "--prevalence", "party", "--show", "predictions"], "--over"),
         (["-k", 2, "--prevalence", "party", "--cluster", "author"], "no column 'author'"),
         (["-k", "2,3", "--save", "m.termwise"], "give one"),
+        (["-k", 2, "--name", "2=Farms"], "no topic 2"),
+        (["-k", 3, "--merge", "1"], "two or more"),
+        (["-k", 2, "--show", "wording"], "--content"),
+        (["-k", 2, "--prevalence", "party", "--show", "contrasts", "--over", "year"], "no column"),
         (["-k", 2, "--model", "m.termwise"], "fits nothing"),
     ],
 )

@@ -1,9 +1,10 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy import sparse
 
 import termwise as tw
-from termwise.topics.choose import hold_out, log_likelihoods
+from termwise.topics.choose import _best, hold_out, log_likelihoods
 
 
 def test_the_planted_k_predicts_best(planted):
@@ -12,12 +13,28 @@ def test_the_planted_k_predicts_best(planted):
     assert table["k"].to_list() == [2, 3, 4, 12] and choice.best == 4
     assert (table["behind_best"][:2] > 5 * table["std_error"][:2]).all()
     assert choice.by_topic.height == 21 and table["semantic_coherence"].max() < 0
-    assert "K = 4 predicts" in repr(choice)
+    assert "K = 4 predicts" in repr(choice) and "was tried" not in repr(choice)
+    assert table["stability"][2] == 1 > table["stability"][3]
 
     # The best model is close to knowing each document's true shares and topics.
     _, unseen = hold_out(planted.corpus.counts, 0.2, 0)
     truth = log_likelihoods(unseen, planted.theta, planted.topics.T).sum() / unseen.sum()
     assert truth - 0.1 < table["held_out"][2] < truth
+
+
+def test_a_best_k_at_the_edge_is_noted(planted):
+    assert "largest that was tried" in tw.choose_k(planted.corpus, [2, 3], refits=0).notes[-1]
+    assert "smallest that was tried" in tw.choose_k(planted.corpus, [4, 12], refits=0).notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("stability", "best"), [([1, 0.9, 0.3], 20), ([1, 1, 0.85], 30), ([0.4, 0.35, 0.2], 20)]
+)
+def test_an_unstable_k_is_not_the_best(stability, best):
+    table = pl.DataFrame(
+        {"k": [10, 20, 30], "behind_best": [2, 1, 0], "stability": stability}, strict=False
+    )
+    assert _best(table) == best
 
 
 def test_holding_out_leaves_every_document_and_term_something():

@@ -7,7 +7,8 @@ from scipy.special import softmax
 from topics.planted import plant, true_effects
 
 import termwise as tw
-from termwise.topics.effects.contrasts import estimate_contrasts
+from termwise.topics.effects.draws import posterior_moments
+from termwise.topics.effects.least_squares import Outcome, estimate_contrasts
 
 
 def slopes(effects, column, order):
@@ -53,9 +54,8 @@ def test_errors_are_the_limit_of_drawing_and_regressing(kind):
             within += ((solver[:, own] @ growth.real @ residuals[own]) ** 2).mean(axis=1)
 
     clusters = units if kind == "clustered" else None
-    found = estimate_contrasts(
-        design, np.eye(3), np.array([means, variances]), kind != "classical", clusters
-    )
+    outcome = Outcome(means, variances, kind != "classical", clusters)
+    found = estimate_contrasts(design, np.eye(3), outcome)
     np.testing.assert_allclose(found.values, solver @ means)
     expected = np.sqrt(within + (solver @ draws).var(axis=1))
     np.testing.assert_allclose(found.errors[:, 0], expected, rtol=0.02)
@@ -67,14 +67,15 @@ def test_moments_are_those_of_the_posterior(fitted):
         np.zeros(3), fitted._model.mean_covariance, 2000
     )
     draws = softmax(eta + np.pad(np.vstack([noise, -noise]), [(0, 0), (0, 1)])[:, None], axis=2)
-    gaps = fitted._global_moments[0] - draws.mean(axis=0)
+    means, variances = posterior_moments(fitted._model, "global")
+    gaps = means - draws.mean(axis=0)
     assert (gaps**2).mean() < draws.var(axis=0).mean() / 64  # better than 64 plain draws
     assert np.abs(gaps.mean(axis=0)).max() < 0.001
-    assert fitted._global_moments[1].mean() == pytest.approx(draws.var(axis=0).mean(), rel=0.05)
+    assert variances.mean() == pytest.approx(draws.var(axis=0).mean(), rel=0.05)
 
 
 def test_local_variances_match_the_real_errors(planted, fitted):
-    means, variances = fitted._model.draw_locally()
+    means, variances = posterior_moments(fitted._model, "local")
     errors = (means[:, planted.match(fitted)] - planted.theta) ** 2
     assert variances.mean() == pytest.approx(errors.mean(), rel=0.25)
 
@@ -86,6 +87,86 @@ def test_q_values_correct_across_topics_whichever_are_shown(fitted):
         np.testing.assert_allclose(one["q_value"], stats.false_discovery_control(one["p_value"]))
     assert fitted.effects(topics=2).equals(effects.filter(topic=2))
     assert fitted.predict("x", topics=[1]).equals(fitted.predict("x").filter(topic=1))
+
+
+def test_q_values_correct_across_a_factors_levels(fitted):
+    effects = fitted.effects("C(site) + x").filter(pl.col("covariate").str.starts_with("site"))
+    np.testing.assert_allclose(
+        effects["q_value"], stats.false_discovery_control(effects["p_value"])
+    )
+
+
+@pytest.mark.parametrize("length", [5, 80])
+def test_effects_keep_their_size_when_the_fit_lacked_the_covariate(length):
+    planted, truth = plant(documents=6000 if length < 10 else 2000, length=length), true_effects()
+    topics = tw.fit_topics(planted.corpus, 4, refits=0)
+    metadata = planted.corpus.metadata
+    design = np.column_stack([np.ones(len(metadata)), metadata["arm"] == "treated", metadata["x"]])
+    in_sample = np.linalg.lstsq(design, planted.theta)[0][1:]
+    found = slopes(topics.effects("arm + x"), "estimate", planted.match(topics))
+    assert (found * truth).sum() / (in_sample * truth).sum() == pytest.approx(1, abs=0.08)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_effects_are_a_regression_of_the_unshrunk_shares(fitted, weighted):
+    formulas = pytest.importorskip("statsmodels.formula.api")
+    table = fitted.unshrunk_shares.with_columns(w=1 + weighted * pl.col("site")).to_pandas()
+    theirs = formulas.wls("topic_1 ~ arm + x", table, weights=table["w"]).fit(cov_type="HC2")
+    ours = fitted.effects(topics=1, weights=table["w"].to_numpy())
+    np.testing.assert_allclose(ours["estimate"], theirs.params)
+    ratios = ours["std_error"].to_numpy() / theirs.bse
+    assert ratios.min() > 1 - 1e-9 and ratios.max() < 1.15
+
+
+def test_a_small_group_that_lacks_a_rare_topic_by_chance_has_no_effect():
+    random, design = np.random.default_rng(0), np.column_stack([np.ones(500), np.arange(500) < 12])
+    shares = random.dirichlet(np.full(20, 0.05), (500, 100)).reshape(500, -1)
+    for clusters in (None, np.arange(500) // 2):
+        found = estimate_contrasts(design, np.eye(2)[1:], Outcome(shares, clusters=clusters))
+        assert (found.p_values() < 0.01).mean() < 0.01
+
+
+def test_shares_predictions_and_exports_agree(fitted):
+    np.testing.assert_allclose(fitted.quality["share"], fitted.shares, rtol=1e-5)
+    for table in (fitted.document_topic, fitted.unshrunk_shares, fitted.draws(50)):
+        shares = table.select("^topic_.*$").to_numpy()
+        np.testing.assert_allclose(shares.mean(axis=0), fitted.shares, atol=1e-3)
+        np.testing.assert_allclose(shares.sum(axis=1), 1)
+    treated = (fitted.covariates["arm"] == "treated").mean()
+    by_arm = fitted.predict("arm")["share"].to_numpy().reshape(4, 2)
+    np.testing.assert_allclose(by_arm @ [1 - treated, treated], fitted.shares)
+
+
+def test_draws_scatter_as_the_real_errors_do(planted, fitted):
+    drawn = fitted.draws(30).select("^topic_.*$").to_numpy().reshape(30, -1, 4)
+    errors = (fitted.theta[:, planted.match(fitted)] - planted.theta) ** 2
+    assert drawn.var(axis=0).mean() == pytest.approx(errors.mean(), rel=0.3)
+
+
+def test_average_effects_lead_under_an_interaction(fitted):
+    effects = fitted.effects("arm * x", topics=0)
+    assert effects["covariate", "unit"].rows() == [
+        ("arm[treated] (average)", "against control"),
+        ("x (average)", "per unit of x"),
+        ("(Intercept)", None),
+        ("arm[treated]", "against control, where x is 0"),
+        ("x", "per unit of x, where arm is control"),
+        ("arm[treated]:x", "against control, per unit of x"),
+    ]
+    arm, x, _, at_zero, in_control, both = effects["estimate"]
+    assert arm == pytest.approx(at_zero + both * fitted.covariates["x"].mean())
+    assert x == pytest.approx(in_control + both * (fitted.covariates["arm"] == "treated").mean())
+
+
+def test_contrasts_are_effects_against_another_reference(fitted):
+    pairs = fitted.contrasts("site", values=[3, 7], formula="C(site) + x")
+    effects = fitted.effects("C(site, reference=3) + x").filter(covariate="site[7]")
+    assert pairs["value", "against"].row(0) == (7, 3)
+    for column in ("estimate", "low", "p_value"):
+        np.testing.assert_allclose(pairs[column], effects[column])
+    moderated = fitted.contrasts("arm", by="x", formula="arm * x", topics=2)
+    predicted = fitted.predict("arm", by="x", formula="arm * x", topics=2)["share"].to_numpy()
+    np.testing.assert_allclose(moderated["estimate"], predicted[3:] - predicted[:3])
 
 
 def test_clustering_undoes_the_false_precision_of_copies(planted, fitted):
@@ -122,7 +203,7 @@ def test_predictions_agree_with_coefficients(fitted):
     gaps = np.diff(shares["share"].to_numpy().reshape(4, 2)).ravel()
     np.testing.assert_allclose(gaps, fitted.effects().filter(covariate="arm[treated]")["estimate"])
     at_mean = fitted.predict("x", values=[fitted.covariates["x"].mean()])
-    np.testing.assert_allclose(at_mean["share"], fitted._global_moments[0].mean(axis=0))
+    np.testing.assert_allclose(at_mean["share"], fitted.shares)
 
 
 def test_a_curve_over_dates_is_recovered_for_each_group():
@@ -156,6 +237,8 @@ def test_a_curve_over_dates_is_recovered_for_each_group():
         ({"cluster": [1, 2]}, "2 rows for 800"),
         ({"cluster": [1] * 800}, "at least two"),
         ({"topics": 4}, "no topic 4"),
+        ({"weights": "site"}, "holds 0 in row 1"),
+        ({"weights": "arm"}, "A weight is a number"),
         ({"level": 95}, "level"),
         ({"formula": "1"}, "no covariates"),
     ],

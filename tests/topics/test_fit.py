@@ -158,9 +158,11 @@ def test_any_counts_give_finite_results_or_a_message(counts, k):
     except tw.TermwiseError:
         assert k > min(counts.any(axis=0).sum(), counts.any(axis=1).sum())
         return
-    assert np.isfinite(topics.bounds).all() and np.isfinite(topics._model.draw_locally()).all()
+    assert (
+        np.isfinite(topics.bounds).all() and np.isfinite(topics._model.local_moments.values).all()
+    )
     np.testing.assert_allclose(topics.topic_word.sum(axis=1), 1)
-    np.testing.assert_allclose(topics._global_moments[0].sum(axis=1), 1)
+    np.testing.assert_allclose(topics._model.unshrunk.sum(axis=1), 1)
 
 
 def test_stopping_early_warns(planted):

@@ -29,3 +29,11 @@ def test_pandas_rows_in_another_order_are_refused():
     ):
         with pytest.raises(tw.TermwiseError, match="another order"):
             call()
+
+
+def test_a_declared_factor_keeps_its_order_and_reference():
+    doses = pd.Categorical([1, 2, 3, 9] * 4)
+    assert fit({"dose": doses}).design.names[1:] == ("dose[2]", "dose[3]", "dose[9]")
+    arms = ["control", "arm A", "arm B"]
+    metadata = pd.DataFrame({"arm": pd.Categorical(arms * 5 + arms[:1], arms)})
+    assert fit("arm", metadata=metadata).design.names[1:] == ("arm[arm A]", "arm[arm B]")

@@ -86,20 +86,39 @@ def test_files_of_format_1_give_the_tables_that_they_gave(name):
     expected = json.loads((FOLDER / "format_1_tables.json").read_text("utf-8"))
     topics = tw.load(FOLDER / f"format_1_{name}.termwise")
     new = tw.Corpus.from_texts(expected["new_texts"], expected["new_metadata"], min_documents=1)
+    is_coefficient = ~pl.col("covariate").str.ends_with("(average)")
     tables = {
         "top": lambda: topics.top(3, "frex"),
         "document_topic": lambda: topics.document_topic.head(5),
         "dropped": lambda: topics.dropped,
         "correlations": topics.correlations,
         "transform": lambda: topics.transform(new),
-        "effects": topics.effects,
-        "local_effects": lambda: topics.effects(uncertainty="local"),
+        "effects": lambda: topics.effects().filter(is_coefficient),
+        "local_effects": lambda: topics.effects(uncertainty="local").filter(is_coefficient),
         "predict": lambda: topics.predict("day", values=["2020-03-01"]),
     }
     for title, columns in expected[name].items():
         table = tables[title]().with_columns(pl.col(pl.Date).cast(pl.String))
+        columns.pop("q_value", None)  # these now correct over all of a factor's levels
         for column, values in columns.items():
             assert table[column].to_list() == pytest.approx(values, abs=1e-5), (title, column)
+
+
+def test_the_second_file_format_still_opens():
+    topics = tw.load(FOLDER / "format_2.termwise")
+    assert topics.names == {0: "Food", 1: "Post"} and topics.content == "shop" and topics.k == 2
+    food = topics.transform(["Baked apple. " * 9, "Shipping a parcel. " * 9])["topic_0_Food"]
+    assert food[0] > 0.8 and food[1] < 0.3
+    effect = topics.effects(topics="Food").filter(covariate="shop[mail order]")
+    assert effect["high"][0] < -0.2 and effect["stable"][0] is not None
+    assert set(topics.wording()["level"]) == {"grocer", "mail order"}
+
+
+def test_a_declared_order_of_levels_is_saved(planted, tmp_path):
+    arm = planted.corpus.metadata["arm"].cast(pl.Enum(["treated", "control"]))
+    tw.fit_topics(planted.corpus, 2, arm, refits=0).save(tmp_path / "model.termwise")
+    predicted = tw.load(tmp_path / "model.termwise").predict("arm", topics=0)
+    assert predicted["value"].to_list() == ["treated", "control"]
 
 
 def test_a_path_may_start_at_the_home_folder(topics, tmp_path, monkeypatch):

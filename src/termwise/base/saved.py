@@ -15,7 +15,7 @@ from termwise import __version__
 from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike, atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _HEADER = "termwise.json"
 
 
@@ -26,10 +26,11 @@ class Saved:
     kind: str
     settings: dict[str, Any]
     arrays: dict[str, NDArray[Any]]
+    version: int = FORMAT_VERSION  # of the format; each kind of model migrates its older ones
 
     def write(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         header = {
-            "format_version": FORMAT_VERSION,
+            "format_version": self.version,
             "written_by": __version__,
             "kind": self.kind,
             "arrays": list(self.arrays),
@@ -56,7 +57,7 @@ class Saved:
                     name: np.load(archive.open(f"{name}.npy"), allow_pickle=False)
                     for name in header["arrays"]
                 }
-                return cls(header["kind"], header["settings"], arrays)
+                return cls(header["kind"], header["settings"], arrays, header["format_version"])
         except TermwiseError:
             raise
         except OSError as error:

@@ -2,28 +2,53 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from termwise.base.errors import TermwiseError, check_share
+from termwise.base.errors import TermwiseError
 from termwise.base.progress import say
-from termwise.cli.options import FrequencyWeight
+from termwise.cli.label import parse_names
 from termwise.cli.output import Output
 from termwise.cli.source import Source
+from termwise.cli.topic_tables import View, show, show_new_texts, show_pruning
 
 if TYPE_CHECKING:
     from termwise.corpus.corpus import Corpus
     from termwise.topics.result import Topics
 
 
+@dataclass(frozen=True, kw_only=True)
+class Texts(Source):
+    """With --model, the texts may be left out."""
+
+    path: Annotated[
+        str,
+        Argument(
+            metavar="FILE",
+            show_default=False,
+            help="A file, a glob in quotes, a folder, or - for a pipe. Optional with --model.",
+        ),
+    ] = ""
+
+
 @dataclass(frozen=True)
 class Fitting:
-    """The arguments that `fit_topics` and `choose_k` share, by the same names."""
+    """The arguments of `fit_topics`, by the same names."""
 
     prevalence: Annotated[
         str | None,
         Option(metavar="FORMULA", help='What topics vary with, as in "party + bs(year, df=10)".'),
+    ] = None
+    content: Annotated[
+        str | None, Option(metavar="COLUMN", help="Let each group word the topics in its own way.")
+    ] = None
+    seeds: Annotated[
+        Path | None, Option(metavar="FILE", help="Topics named in advance, by a few words each.")
+    ] = None
+    refits: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Fits to samples, for stable topics; 0 for one fit."),
     ] = None
     drop_missing: Annotated[
         bool, Option("--drop-missing", help="Leave out rows that lack a covariate.")
@@ -36,89 +61,97 @@ class Fitting:
     ] = 1e-5
     max_iterations: Annotated[int, Option(min=1, metavar="N", help="The most EM steps.")] = 500
 
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
 
 @dataclass(frozen=True)
-class View:
-    """Which of a model's tables is printed, and written to --out."""
+class Editing:
+    """What is done to a model once it is fitted or opened."""
 
-    show: Annotated[
-        Literal["labels", "quality", "shares", "effects", "predictions", "correlations"],
-        Option(help="The table to print, and to write to --out."),
-    ] = "labels"
-    documents: Annotated[
-        int | None, Option(min=0, metavar="N", help="Representative documents for each topic.")
+    name: Annotated[
+        list[str] | None, Option(metavar="N=NAME", help="Name a topic; may be repeated.")
     ] = None
-    frequency_weight: FrequencyWeight = 0.5
-    cluster: Annotated[
-        str | None, Option(metavar="COLUMN", help="Cluster the effects' errors, as by author.")
+    merge: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Join topics; may be repeated. Names are given first."),
     ] = None
-    over: Annotated[
-        str | None, Option(metavar="COLUMN", help="The covariate that predictions run over.")
-    ] = None
-    by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Predict for each level of this covariate.")
-    ] = None
+    save: Annotated[Path | None, Option(metavar="FILE", help="Save the model.")] = None
+
+    def merges(self) -> list[list[int | str]]:
+        sets = [[part.strip() for part in one.split(",")] for one in self.merge or ()]
+        if lone := [one[0] for one in sets if len(one) < 2]:
+            raise TermwiseError(f"--merge takes two or more topics, as in 3,7; got {lone[0]!r}.")
+        return [[int(part) if part.isdecimal() else part for part in one] for one in sets]
+
+    def check(self, k: int | None = None) -> None:
+        """Refuse a mistyped topic before the fit, not after it."""
+        for topic in [*parse_names(self.name or []), *(n for one in self.merges() for n in one)]:
+            if k is not None and isinstance(topic, int) and not 0 <= topic < k:
+                raise TermwiseError(f"There is no topic {topic}: they run from 0 to {k - 1}.")
+
+    def apply(self, model: "Topics") -> "Topics":
+        named = model.named(parse_names(self.name)) if self.name else model
+        return named.merged(self.merges())
 
 
 def topics(
-    source: Source,
+    source: Texts,
     fitting: Fitting,
+    editing: Editing,
     view: View,
     output: Output,
     k: Annotated[
         str | None,
         Option("-k", "--k", metavar="K", help="The number of topics; 10,20,40 compares several."),
     ] = None,
-    save: Annotated[Path | None, Option(metavar="FILE", help="Save the fitted model.")] = None,
     model: Annotated[
-        Path | None, Option(metavar="FILE", help="Give these texts' shares under a saved model.")
+        Path | None, Option(metavar="FILE", help="Fit nothing, and use this saved model.")
     ] = None,
     no_prevalence: Annotated[
-        bool, Option("--no-prevalence", help="With --model: the texts have no covariates.")
+        bool, Option("--no-prevalence", help="With --model: the new texts have no covariates.")
     ] = False,
 ) -> None:
     """Find topics, and label them."""
+    view.validate()
+    output.check(save=editing.save)
     if model is not None:
-        if (
-            k
-            or save
-            or output.report
-            or fitting != Fitting()
-            or view not in (View(), View("shares"))
-        ):
+        if k or fitting != Fitting():
             raise TermwiseError(
-                "--model fits nothing, and gives only shares. Leave out the options for fitting "
-                "and showing, or leave out --model."
+                "--model fits nothing. Leave out the options for fitting, or leave out --model."
             )
-        return _apply(model.expanduser(), source, no_prevalence, output)
+        return _use_saved(model.expanduser(), source, editing, view, output, no_prevalence)
     if no_prevalence:
         raise TermwiseError("--no-prevalence goes with --model.")
+    if not source.path:
+        raise TermwiseError("Give a FILE of texts to fit, or a saved model with --model.")
+    if view.show == "min-documents":
+        corpus = _read(source, output, editing, min_documents=1)
+        return show_pruning(corpus, fitting.keep_stop_words, output)
+
     sizes = _parse_sizes(k)
-    if len(sizes) > 1 and (save or view != View()):
-        raise TermwiseError("Several values of -k are only compared. To save or show, give one.")
-    _check_view(view, fitting)
+    if len(sizes) > 1 and (
+        editing != Editing() or view != View() or fitting.content or fitting.seeds
+    ):
+        raise TermwiseError(
+            "Several values of -k are only compared. To save, show, name or merge, and for "
+            "--content or --seeds, give one."
+        )
+    editing.check(sizes[0])
+    view.check_model(fitting.prevalence, fitting.content)
 
     import termwise
 
-    output.check(save=save)
-    corpus = source.read()
-    output.check(corpus.origin.files, save)
-    _check_columns(corpus, view)
-    options: dict[str, Any] = asdict(fitting) | {"min_documents": source.min_documents}
-    if len(sizes) > 1:
-        choice = termwise.choose_k(corpus, sizes, **options)
-        output.announce(choice)
-        output.write_report(choice)
-        return output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
-    fitted = termwise.fit_topics(corpus, sizes[0], **options)
-    output.announce(fitted)
-    if view.documents != 0 and not _can_quote(fitted, view):
-        view, output = replace(view, documents=0), replace(output, excerpts=0)
-    output.write(fitted.save, save)
-    output.write_report(
-        fitted, shown=view.documents, cluster=view.cluster, frequency_weight=view.frequency_weight
-    )
-    _show(fitted, view, output)
+    corpus = _read(source, output, editing, fitting.seeds)
+    view.check_columns(corpus.metadata.columns, fitting.prevalence)
+    options: dict[str, Any] = fitting.given() | {"min_documents": source.min_documents}
+    if len(sizes) == 1:
+        fitted = editing.apply(termwise.fit_topics(corpus, sizes[0], **options))
+        return _finish(fitted, source, editing, view, output)
+    choice = termwise.choose_k(corpus, sizes, **options)
+    output.announce(choice)
+    output.write_report(choice, settings={"Rows kept": source.where})
+    output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
 
 
 def _parse_sizes(text: str | None) -> list[int]:
@@ -131,80 +164,68 @@ def _parse_sizes(text: str | None) -> list[int]:
     return list(dict.fromkeys(map(int, parts)))
 
 
-def _check_view(view: View, fitting: Fitting) -> None:
-    check_share("--frequency-weight", view.frequency_weight)
-    if (view.show == "predictions") != bool(view.over) or (view.by and not view.over):
-        raise TermwiseError("Predictions take --show predictions --over COLUMN, and perhaps --by.")
-    if (view.show in ("effects", "predictions") or view.cluster) and not fitting.prevalence:
-        raise TermwiseError("Effects need covariates: add --prevalence, as in --prevalence party.")
+def _read(
+    source: Source, output: Output, editing: Editing, other: Path | None = None, **options: Any
+) -> "Corpus":
+    corpus = source.read(**options)
+    output.check([*corpus.origin.files, *([other.expanduser()] if other else [])], editing.save)
+    return corpus
 
 
-def _check_columns(corpus: "Corpus", view: View) -> None:
-    from termwise.io.frames import find_column
+def _use_saved(
+    path: Path, source: Source, editing: Editing, view: View, output: Output, no_prevalence: bool
+) -> None:
+    from termwise.loading import load
+    from termwise.topics.result import Topics
 
-    for option, name in (("--cluster", view.cluster), ("--over", view.over), ("--by", view.by)):
-        if name is not None:
-            find_column(name, corpus.metadata.columns, option)
+    # --save may replace the model, as when topics are named; no other output may.
+    output.check([path])
+    fitted = load(path)
+    if not isinstance(fitted, Topics):
+        raise TermwiseError(f"{path} holds no topic model. Save one with termwise topics --save.")
+    view.check_model(fitted.prevalence, fitted.content)
+    if view.show == "min-documents":
+        raise TermwiseError("--show min-documents is for before a fit. Leave out --model.")
+    fitted = editing.apply(fitted)
+    if source.path and view in (View(), View("shares")) and not output.report:
+        corpus = _read(source, output, editing, min_documents=1)  # the model has chosen its words
+        output.write(fitted.save, editing.save)
+        return show_new_texts(fitted, corpus, no_prevalence, output)
+    if source.path:
+        segment = source.segment or fitted._model.rules.segment
+        fitted = fitted.with_corpus(_read(source, output, editing, segment=segment))
+    elif source != Texts():
+        raise TermwiseError("The options for reading need a FILE of texts.")
+    _finish(fitted, source, editing, view, output)
+
+
+def _finish(fitted: "Topics", source: Source, editing: Editing, view: View, output: Output) -> None:
+    if (view.documents or output.report) and not _can_quote(fitted, view):
+        view, output = replace(view, documents=0), replace(output, excerpts=0)
+    output.announce(fitted)
+    output.write(fitted.save, editing.save)
+    regression: dict[str, Any] = view.regression()
+    checked = fitted.check(**regression) if view.check else None
+    output.write_report(
+        fitted,
+        shown=view.documents,
+        frequency_weight=view.frequency_weight,
+        settings={"Rows kept": source.where},
+        **regression,
+        **({} if checked is None else {"check": checked}),
+    )
+    if checked is None:
+        return show(fitted, view, output)
+    output.emit(checked.grids, checked.table, lambda: checked.table)
 
 
 def _can_quote(fitted: "Topics", view: View) -> bool:
     """An input that has changed since it was read costs the quotations, and not the fit."""
+    if fitted._model.corpus is None and not view.documents:
+        return False
     try:
-        return "text" in fitted.label(view.frequency_weight).documents(1).columns
+        fitted.label(view.frequency_weight).documents(1)
     except TermwiseError as error:
         say(f"No documents are quoted. {error}")
         return False
-
-
-def _show(fitted: "Topics", view: View, output: Output) -> None:
-    from termwise.base.display import Grid
-    from termwise.labels.printing import label_grids, quality_grid
-    from termwise.labels.result import TABLE_DEPTH
-    from termwise.topics import printing
-
-    labels = fitted.label(view.frequency_weight)
-    words = labels.words(n=3)
-
-    def overview() -> list[Grid]:
-        grids = label_grids(
-            labels.by_size(), output.top, 1 if view.documents is None else view.documents
-        )
-        if fitted.prevalence:
-            grids.append(printing.effects_grid(fitted, fitted.effects(cluster=view.cluster), words))
-        return grids
-
-    if view.show == "labels":
-        depth = max(output.top, TABLE_DEPTH)
-        return output.emit(
-            overview, labels.top(output.top), lambda: labels.top(depth, fragments=True)
-        )
-    if view.show == "quality":
-        table, grid = labels.quality, quality_grid(labels)
-    elif view.show == "shares":
-        table = fitted.document_topic
-        grid = printing.shares_grid(table, words)
-    elif view.show == "effects":
-        table = fitted.effects(cluster=view.cluster)
-        grid = printing.effects_grid(fitted, table, words)
-    elif view.over is not None:
-        table = fitted.predict(view.over, view.by, cluster=view.cluster)
-        grid = printing.predictions_grid(table, [one for one in (view.over, view.by) if one], words)
-    else:
-        table = fitted.correlations()
-        grid = printing.correlations_grid(table, words)
-    output.emit(lambda: [grid], table, lambda: table)
-
-
-def _apply(model: Path, source: Source, no_prevalence: bool, output: Output) -> None:
-    from termwise.loading import load
-    from termwise.topics.printing import shares_grid
-    from termwise.topics.result import Topics
-
-    fitted = load(model)
-    if not isinstance(fitted, Topics):
-        raise TermwiseError(f"{model} holds no topic model. Save one with termwise topics --save.")
-    corpus = source.read(min_documents=1)  # the model has chosen its words already
-    output.check([model, *corpus.origin.files])
-    say(" ".join([corpus.summary(), *corpus.notes]))
-    table = fitted.transform(corpus, False if no_prevalence else None)
-    output.emit(lambda: [shares_grid(table, fitted.labels.words(n=3))], table, lambda: table)
+    return True

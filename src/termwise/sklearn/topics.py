@@ -13,7 +13,7 @@ from termwise.corpus.matrices import check_counts
 from termwise.topics.choose import log_likelihoods
 from termwise.topics.fit import fit_topics
 from termwise.topics.prevalence import as_table
-from termwise.topics.result import infer
+from termwise.topics.transform import infer
 
 
 class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

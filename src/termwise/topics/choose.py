@@ -11,13 +11,15 @@ from termwise.base.arrays import Floats, Sparse
 from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_share, check_whole
 from termwise.base.executor import blocks
-from termwise.base.notes import collect_notes
+from termwise.base.notes import collect_notes, note
 from termwise.base.result import Result
-from termwise.corpus.corpus import Corpus
+from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.labels.label import label
 from termwise.topics.data import TopicData
-from termwise.topics.estimate import Settings, check_k, estimate
-from termwise.topics.inputs import prepare_inputs, spread_over
+from termwise.topics.estimate import Estimate, Settings, check_k, estimate
+from termwise.topics.inputs import TopicInputs, prepare_inputs, spread_over
+from termwise.topics.printing import figures_grid
+from termwise.topics.stability import STABLE
 
 _BY_TOPIC = ("topic", "share", "semantic_coherence", "npmi", "exclusivity")
 _COLUMNS = {
@@ -25,22 +27,31 @@ _COLUMNS = {
     "Held-out": ("held_out", ".4f"),
     "Behind best": ("behind_best", ".4f"),
     "Std. error": ("std_error", ".4f"),
+    "Stability": ("stability", ".0%"),
     "Coherence": ("semantic_coherence", ".1f"),
     "NPMI": ("npmi", ".3f"),
     "Exclusivity": ("exclusivity", ".2f"),
-    "Iterations": ("iterations", "d"),
 }
+_NEARLY_AS_STABLE = 0.1
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ChoiceOfK(Result):
     """What `termwise.choose_k` returns.
 
-    `table` has a row for each K: `k`; `held_out`, the mean log probability of a held-out word;
-    `behind_best` with its `std_error`; the topics' mean `semantic_coherence`, `npmi` and
-    `exclusivity`; and `bound, iterations, converged`. `by_topic` has a row for each topic.
+    Attributes
+    ----------
+    best : int
+        The K that predicts held-out words best, among those whose topics come back.
+    table : polars.DataFrame
+        For each `k`: `held_out`, the mean log probability of a held-out word; `behind_best` with
+        its `std_error`; the topics' mean `semantic_coherence`, `npmi`, `exclusivity` and
+        `stability`; and `bound, iterations, converged`.
+    by_topic : polars.DataFrame
+        Those figures for each topic of each K, with its `share` and `words`.
     """
 
+    best: int
     table: pl.DataFrame
     by_topic: pl.DataFrame
     corpus: Corpus
@@ -49,30 +60,23 @@ class ChoiceOfK(Result):
     description: str
     notes: list[str]
 
-    @property
-    def best(self) -> int:
-        """The K that predicts held-out words best."""
-        return int(self.table.sort("behind_best", "k")["k"][0])
-
     def summary(self) -> str:
+        """One line on what was read and held out."""
         return self.description
 
     def grids(self) -> list[Grid]:
-        return [Grid([], [], self.description), self.grid()]
+        return [Grid([], [], self.description, " ".join(self.notes)), self.grid()]
 
     def grid(self) -> Grid:
-        rows = [
-            [
-                "" if row[name] is None else format(row[name], style)
-                for name, style in _COLUMNS.values()
-            ]
-            for row in self.table.iter_rows(named=True)
-        ]
-        caption = (
-            f"K = {self.best} predicts held-out words best. Higher is better for held-out, "
-            "coherence, NPMI and exclusivity; read the topics before you settle."
+        leader = self.table.sort("behind_best", "k")["k"][0]
+        caption = f"K = {self.best} predicts held-out words best"
+        if leader != self.best:
+            caption += f" of those whose topics come back; K = {leader} is too unstable"
+        caption += (
+            ". Higher is better for held-out, stability, coherence, NPMI and exclusivity. "
+            "Read the topics before you settle."
         )
-        return Grid(list(_COLUMNS), rows, "Numbers of topics", caption, list(_COLUMNS))
+        return figures_grid(self.table, _COLUMNS, title="Numbers of topics", caption=caption)
 
 
 def choose_k(
@@ -82,53 +86,95 @@ def choose_k(
     *,
     held_out: float = 0.2,
     seed: int = 0,
+    refits: int = Settings.refits,
     min_documents: int | None = None,
     keep_stop_words: bool = False,
     drop_missing: bool = False,
     tolerance: float = 1e-5,
     max_iterations: int = 500,
 ) -> ChoiceOfK:
-    """Fit a model for each of `k`, and compare them by document completion.
+    """Fit a model for each of `k`, and compare their predictions and their stability.
 
-    A share `held_out` of the documents, drawn by `seed`, lose half their words before the fits,
-    and each model predicts those words. The other arguments are those of `fit_topics`.
+    Parameters
+    ----------
+    corpus : Corpus
+        The documents.
+    k : iterable of int
+        The numbers of topics.
+    held_out : float
+        This share of the documents lose half their words before the fits. Each model then
+        predicts those words.
+    seed : int
+        Draws the held-out words.
+    prevalence, refits, min_documents, keep_stop_words, drop_missing, tolerance, max_iterations
+        As in `fit_topics`.
+
+    Returns
+    -------
+    ChoiceOfK
+
+    Examples
+    --------
+    >>> tw.choose_k(corpus, [2, 3]).best
+    3
     """
     sizes = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
     if not sizes:
-        raise TermwiseError("k must list the numbers of topics to compare, as in [10, 20, 40].")
+        raise TermwiseError("`k=` must list the numbers of topics to compare, as in [10, 20, 40].")
     check_share("held_out", held_out)
     check_whole("seed", seed, 0)
-    with collect_notes() as notes:
-        sample = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
-    seen, unseen = hold_out(sample.data.matrix(), held_out, seed)
-    data, settings = TopicData.of(seen, sample.data.design), Settings(tolerance, max_iterations)
-    for size in sizes:
-        check_k(data, size)
+    check_corpus(corpus)
+    settings = Settings(tolerance=tolerance, max_iterations=max_iterations, refits=refits)
+    with collect_notes(corpus.notes) as notes:
+        inputs = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
+        seen, unseen = hold_out(inputs.data.matrix(), held_out, seed)
+        data = TopicData.of(seen, inputs.data.design, inputs.data.hashes)
+        for size in sizes:
+            check_k(data, size)
+        fits, by_topic, scores = [], [], []
+        for size in sorted({int(size) for size in sizes}):
+            found = estimate(data, size, settings)
+            scores.append(log_likelihoods(unseen, found.shares, found.model.topics.T))
+            fits.append((found.bounds[-1], len(found.bounds) - 1, found.converged))
+            by_topic.append(_describe(found, inputs))
 
-    fits, by_topic, scores = [], [], []
-    for size in sorted({int(size) for size in sizes}):
-        found = estimate(data, size, settings)
-        topics = found.model.topics.T
-        scores.append(log_likelihoods(unseen, found.shares, topics))
-        fits.append((size, found.bounds[-1], len(found.bounds) - 1, found.converged))
-        theta = spread_over(corpus, sample.documents, found.shares)
-        labels = label(topics.T, corpus, corpus.terms[sample.words], document_topic=theta)
-        by_topic.append(labels.quality.select(pl.lit(size, pl.Int64).alias("k"), *_BY_TOPIC))
-
-    lengths = np.asarray(unseen.sum(axis=1)).ravel()
-    each = pl.concat(by_topic)
-    means = each.group_by("k", maintain_order=True).mean().drop("topic", "share")
-    ends = pl.DataFrame(fits, ["k", "bound", "iterations", "converged"], orient="row")
-    table = pl.DataFrame(
-        [means["k"], *_compare(np.array(scores), lengths), *means.drop("k"), *ends.drop("k")]
-    )
+        lengths, each = np.asarray(unseen.sum(axis=1)).ravel(), pl.concat(by_topic)
+        means = each.drop("topic", "share", "words").group_by("k", maintain_order=True).mean()
+        ends = pl.DataFrame(fits, ["bound", "iterations", "converged"], orient="row")
+        table = pl.DataFrame(
+            [means["k"], *_compare(np.array(scores), lengths), *means.drop("k"), *ends]
+        )
+        best = _best(table)
     description = (
-        f"{sample.summary} Held out {counted(int(lengths.sum()), 'word')} of "
+        f"{inputs.summary} Held out {counted(int(lengths.sum()), 'word')} of "
         f"{counted(int((lengths > 0).sum()), 'document')}."
     )
-    return ChoiceOfK(
-        table, each, corpus, sample.design.text or None, sample.dropped, description, notes
+    formula = inputs.design.text or None
+    return ChoiceOfK(best, table, each, inputs.corpus, formula, inputs.dropped, description, notes)
+
+
+def _describe(found: Estimate, inputs: TopicInputs) -> pl.DataFrame:
+    corpus, topics = inputs.corpus, found.model.topics
+    theta = spread_over(corpus, inputs.documents, found.shares)
+    labels = label(topics, corpus, corpus.terms[inputs.words], document_topic=theta)
+    return labels.quality.select(
+        pl.lit(len(topics), pl.Int64).alias("k"),
+        *_BY_TOPIC,
+        stability=pl.lit(found.refits and pl.Series(found.refits.stability), pl.Float64),
+        words=pl.Series([", ".join(words) for words in labels.words().values()]),
     )
+
+
+def _best(table: pl.DataFrame) -> int:
+    """Where no K is stable, those that come nearest are compared."""
+    stability = pl.col("stability").fill_null(1)
+    least = pl.min_horizontal(STABLE, stability.max() - _NEARLY_AS_STABLE)
+    best: int = table.filter(stability >= least).sort("behind_best", "k")["k"][0]
+    if table.height > 1 and best == table["k"][-1]:
+        note(f"The best K, {best}, is the largest that was tried. Try larger ones too.")
+    elif table.height > 1 and best == table["k"][0] > 2:
+        note(f"The best K, {best}, is the smallest that was tried. Try smaller ones too.")
+    return best
 
 
 def hold_out(counts: Sparse, share: float, seed: int) -> tuple[Sparse, Sparse]:
@@ -147,7 +193,7 @@ def hold_out(counts: Sparse, share: float, seed: int) -> tuple[Sparse, Sparse]:
     unseen.eliminate_zeros()
     if not unseen.nnz:
         raise TermwiseError(
-            "There are too few words to hold any out. Raise held_out, or add texts."
+            "There are too few words to hold any out. Raise `held_out=`, or add texts."
         )
     return counts - unseen, unseen
 

@@ -1,47 +1,125 @@
-"""A topic model's effects, predictions and correlations, as grids for people to read."""
+"""A topic model's tables, as grids for people to read. `headings` give each topic a few words."""
 
+from typing import Any
+
+import numpy as np
 import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
-from termwise.base.display import Grid
-from termwise.topics.result import Topics
+from termwise.base.display import Grid, counted
+from termwise.labels.result import Labels
+from termwise.topics.fitted import FittedModel
+from termwise.topics.stability import STABLE
+
+Headings = dict[int, str]
+
+_SMALL_TABLE = 40  # effects; a larger table is cut to those that hold
+_HOLDS = pl.col("q_value") < FALSE_DISCOVERY_RATE
 
 
-def effects_grid(topics: Topics, effects: pl.DataFrame, words: dict[int, list[str]]) -> Grid:
-    """Every effect if there is one covariate to show; otherwise those with a small q-value."""
-    curves = topics.design.curves
-    effects = effects.filter(pl.col("covariate").is_in(topics.design.plain_names))
-    caption = "Percentage points of a topic's share, per unit or against a factor's first level."
-    if effects["covariate"].n_unique() > 1:
-        tested, effects = effects.height, effects.filter(pl.col("q_value") < FALSE_DISCOVERY_RATE)
-        caption += f" Shown: the {effects.height:,} of {tested:,} with q < {FALSE_DISCOVERY_RATE}."
-    if curves:
-        caption += f" For a curve's shape, use --show predictions --over {curves[0].column}."
-    place = pl.col("covariate").cast(pl.Enum(topics.design.names))
-    effects = effects.sort(place, "estimate", descending=[False, True])
-    rows = [
-        [
-            row["covariate"],
-            _heading(row["topic"], words),
-            f"{100 * row['estimate']:+.3g}",
-            "" if row["low"] is None else f"{100 * row['low']:+.3g} to {100 * row['high']:+.3g}",
-            "" if row["q_value"] is None else q_text(row["q_value"]),
-        ]
-        for row in effects.iter_rows(named=True)
+def headings_of(labels: Labels) -> Headings:
+    """Each topic's number, and its name or its first three words."""
+    words = labels.words(n=3)
+    return {
+        topic: f"{topic} {labels.names.get(topic) or ', '.join(words[topic])}" for topic in words
+    }
+
+
+def overview_grid(model: FittedModel, labels: Labels, top: int) -> Grid:
+    """One line a topic, the largest first."""
+    words, quality = labels.words(n=top), labels.by_size().quality
+    places = {term: place for place, term in enumerate(model.vocabulary)}
+    recurs = model.recurring_words
+    rows, has_marks = [], False
+    for one in quality.iter_rows(named=True):
+        topic, stability = one["topic"], one["stability"]
+        is_unstable = stability is not None and stability < STABLE
+        terms = words[topic]
+        if recurs is not None and not is_unstable:
+            terms = [_marked(term, not recurs[topic, places[term]]) for term in terms]
+        has_marks |= is_unstable or terms != words[topic]
+        rows.append(
+            [
+                _marked(f"{topic} {one['name'] or ''}".rstrip(), is_unstable),
+                f"{one['share']:.1%}",
+                *([] if stability is None else [f"{stability:.0%}"]),
+                ", ".join(terms),
+            ]
+        )
+    caption = "Words are by FREX: frequent in the topic, and rare outside it."
+    if recurs is not None:
+        caption += " Stability is how often a topic came back in fits to samples."
+    if has_marks:
+        caption += " A topic or word in (brackets) often did not."
+    figures = ["Share", *([] if model.stability is None else ["Stability"])]
+    return Grid(["Topic", *figures, "Words"], rows, caption=caption, numeric=figures)
+
+
+def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False) -> Grid:
+    """All the effects that mean something alone, if they are few or `whole` is set."""
+    has_curves = effects.filter(pl.col("unit").is_null())["covariate"].n_unique() > 1
+    effects = effects.drop_nulls("unit")
+    order = pl.col("covariate").cast(pl.Enum(effects["covariate"].unique(maintain_order=True)))
+    caption = "Percentage points of a topic's share."
+    if not whole and effects.height > _SMALL_TABLE:
+        tested, effects = effects.height, effects.filter(_HOLDS)
+        caption += f" Of {tested:,} effects, {effects.height:,} hold at a 5% false discovery rate"
+        caption += (
+            f"; these are the clearest {_SMALL_TABLE}." if effects.height > _SMALL_TABLE else "."
+        )
+        caption += ' `show="effects"` lists all.'
+        effects = effects.sort("p_value", maintain_order=True).head(_SMALL_TABLE)
+    effects = effects.sort(order, "estimate", descending=[False, True])
+    first = effects.select(pl.format("{}, {}", "covariate", "unit")).to_series()
+    if has_curves:
+        caption += " For a curve, use --show predictions --over COLUMN."
+    return _tests_grid("Effects of covariates", "Covariate", first, effects, headings, caption)
+
+
+def contrasts_grid(table: pl.DataFrame, names: list[str], headings: Headings) -> Grid:
+    pairs = [
+        f"{_value(row['value'])} against {_value(row['against'])}"
+        + (f", where {names[1]} is {_value(row['by'])}" if "by" in row else "")
+        for row in table.iter_rows(named=True)
     ]
-    header = ["Covariate", "Topic", "Effect", "95% interval", "q"]
-    return Grid(header if rows else [], rows, "Effects of covariates", caption, header[2:])
+    order = pl.Series("pair", pairs, pl.Enum(list(dict.fromkeys(pairs))))
+    table = table.with_columns(order).sort("pair", "estimate", descending=[False, True])
+    caption = "Percentage points of a topic's share."
+    return _tests_grid("Contrasts", names[0], table["pair"], table, headings, caption)
 
 
-def predictions_grid(table: pl.DataFrame, names: list[str], words: dict[int, list[str]]) -> Grid:
-    settings = ["value", "by"][: len(names)]
+def _tests_grid(
+    title: str, what: str, first: pl.Series, table: pl.DataFrame, headings: Headings, caption: str
+) -> Grid:
+    rows, last = [], None
+    for label, row in zip(first, table.iter_rows(named=True), strict=True):
+        holds = row["q_value"] is not None and row["q_value"] < FALSE_DISCOVERY_RATE
+        rows.append(
+            [
+                "" if label == last else label,
+                headings[row["topic"]],
+                _marked(_points(row["estimate"]), not holds),
+                "" if row["low"] is None else f"{_points(row['low'])} to {_points(row['high'])}",
+                "" if row["q_value"] is None else q_text(row["q_value"]),
+                "unstable" if holds and row["stable"] is False else "",
+            ]
+        )
+        last = label
+    if any(row[2].startswith("(") for row in rows):
+        caption += " An effect in (brackets) could be chance."
+    header = [what, "Topic", "Effect", "95% interval", "q", ""]
+    if any(row[-1] for row in rows):
+        caption += " An unstable one, or its topic, often did not come back in fits to samples."
+    else:
+        header, rows = header[:-1], [row[:-1] for row in rows]
+    return Grid(header if rows else [], rows, title, caption, header[2:5])
+
+
+def predictions_grid(table: pl.DataFrame, names: list[str], headings: Headings) -> Grid:
     rows = [
         [
-            _heading(row["topic"], words),
-            *(
-                f"{row[key]:.6g}" if isinstance(row[key], float) else str(row[key])
-                for key in settings
-            ),
+            headings[row["topic"]],
+            *(_value(row[key]) for key in ("value", "by")[: len(names)]),
             f"{row['share']:.1%}",
             "" if row["low"] is None else f"{row['low']:.1%} to {row['high']:.1%}",
         ]
@@ -51,30 +129,123 @@ def predictions_grid(table: pl.DataFrame, names: list[str], words: dict[int, lis
     return Grid(header, rows, "Predicted shares", numeric=header[-2:])
 
 
-def correlations_grid(table: pl.DataFrame, words: dict[int, list[str]]) -> Grid:
+def correlations_grid(table: pl.DataFrame, headings: Headings) -> Grid:
     """As many of the most positive pairs as there are topics."""
     pairs = table.filter(pl.col("topic") < pl.col("other"))
-    pairs = pairs.sort("correlation", descending=True, maintain_order=True).head(len(words))
+    pairs = pairs.sort("correlation", descending=True, maintain_order=True).head(len(headings))
     rows = [
-        [_heading(topic, words), _heading(other, words), f"{correlation:+.2f}"]
-        for topic, other, correlation in pairs.iter_rows()
+        [headings[topic], headings[other], f"{correlation:+.2f}"]
+        for topic, other, correlation in pairs["topic", "other", "correlation"].iter_rows()
     ]
     header = ["Topic", "Other topic", "Correlation"]
     return Grid(header, rows, "Topics that most occur together", numeric=header[2:])
 
 
-def shares_grid(table: pl.DataFrame, words: dict[int, list[str]]) -> Grid:
-    """Each document's largest topic, from a table like `document_topic`."""
-    theta = table.select(table.columns[-len(words) :]).to_numpy()
+def shares_grid(table: pl.DataFrame, headings: Headings) -> Grid:
+    """Each row's largest topic, from a table whose last columns are the topics' shares."""
+    shown = table.head(20)
+    theta = shown.select(table.columns[-len(headings) :]).to_numpy()
+    unknown = shown.get_column("mostly_unknown", default=np.zeros(shown.height, np.bool_))
     rows = [
-        [str(row), _heading(int(shares.argmax()), words), f"{shares.max():.0%}"]
-        for row, shares in zip(table["row"].head(20), theta, strict=False)
+        [str(row), headings[int(shares.argmax())], _marked(f"{shares.max():.0%}", is_unknown)]
+        for row, shares, is_unknown in zip(shown["row"], theta, unknown, strict=True)
     ]
-    caption = (
-        f"The first {len(rows)} of {table.height:,} documents; --out writes every share of all."
-    )
+    caption = f"The first {len(rows)} of {counted(table.height, 'row')}; `out=` writes every share."
+    if unknown.any():
+        caption += " In (brackets): the model does not know most of the document's words."
     return Grid(["Row", "Largest topic", "Share"], rows, "", caption, ["Row", "Share"])
 
 
-def _heading(topic: int, words: dict[int, list[str]]) -> str:
-    return f"{topic} {', '.join(words[topic])}"
+def wording_grid(table: pl.DataFrame, column: str, headings: Headings, top: int) -> Grid:
+    rows, headings = [], dict(headings)
+    for (topic, level), words in table.group_by("topic", "level", maintain_order=True):
+        shown = [
+            _marked(term, not holds) for term, holds in words["term", "holds"].head(top).rows()
+        ]
+        rows.append([headings.pop(topic, ""), level, f"{words['holds'].sum():,}", ", ".join(shown)])
+    caption = (
+        'A word in (brackets) could be chance; "Hold" counts all the words that pass a 5% false '
+        "discovery rate."
+    )
+    header = ["Topic", column, "Hold", "Words that it uses more"]
+    return Grid(header, rows, f"Wording by {column}", caption, ["Hold"])
+
+
+def check_grids(
+    topics: pl.DataFrame,
+    effects: pl.DataFrame,
+    shuffles: pl.DataFrame,
+    ks: tuple[int | None, int | None],
+    headings: Headings,
+) -> list[Grid]:
+    tried = {kind: f"K = {k}" for kind, k in zip(("fewer", "more"), ks, strict=True) if k}
+    header = ["90% samples", *tried.values()]
+
+    def survival(row: dict[str, Any]) -> list[str]:
+        return [f"{row['samples']:.0%}", *("yes" if row[kind] else "no" for kind in tried)]
+
+    rows = [[headings[row["topic"]], *survival(row)] for row in topics.iter_rows(named=True)]
+    grids = [Grid(["Topic", *header], rows, "Does each topic come back?", numeric=header)]
+    if effects.height:
+        doubtful = effects.filter((pl.col("samples") < STABLE) | ~pl.all_horizontal(True, *tried))
+        shown = (
+            effects
+            if effects.height <= _SMALL_TABLE
+            else doubtful.sort("samples").head(_SMALL_TABLE)
+        )
+        rows = [
+            [row["covariate"], headings[row["topic"]], _points(row["estimate"]), *survival(row)]
+            for row in shown.iter_rows(named=True)
+        ]
+        caption = (
+            f"Of the {counted(effects.height, 'effect')} that hold, "
+            f"{effects.height - doubtful.height:,} come back in most samples and at each K."
+        ) + ("" if shown is effects else " The weakest are shown.")
+        title, figures = "Does each effect come back?", ["Effect", *header]
+        grids.append(Grid(["Covariate", "Topic", *figures], rows, title, caption, figures))
+    if shuffles.height:
+        rows = [[name, f"{finds:.0%}"] for name, finds in shuffles.iter_rows()]
+        title = "How often does a shuffled covariate find an effect?"
+        caption = "It should be about 5% or less. The topics are held as they are."
+        grids.append(Grid(["Covariate", "Shuffles"], rows, title, caption, ["Shuffles"]))
+    return grids
+
+
+def dispersion_grid(table: pl.DataFrame) -> Grid:
+    if table["dispersion"][0] is None:
+        return Grid([], [], "These documents are too short for the test of residual dispersion.")
+    columns = {
+        "Dispersion": ("dispersion", ".2f"),
+        "p": ("p_value", ".3g"),
+        "Degrees of freedom": ("degrees_of_freedom", ",.0f"),
+    }
+    caption = "Well above 1, words vary more than the topics explain, and more topics may help."
+    return figures_grid(table, columns, caption=caption)
+
+
+def pruning_grid(table: pl.DataFrame) -> Grid:
+    columns = {name.replace("_", " ").capitalize(): (name, ",") for name in table.columns}
+    caption = "What each `min_documents=` would remove, besides stop words."
+    return figures_grid(table, columns, caption=caption)
+
+
+def figures_grid(table: pl.DataFrame, columns: dict[str, tuple[str, str]], **more: Any) -> Grid:
+    """`columns` give each heading its column and format. One with no values is left out."""
+    kept = {title: one for title, one in columns.items() if table[one[0]].count()}
+    rows = [
+        ["" if row[name] is None else format(row[name], style) for name, style in kept.values()]
+        for row in table.iter_rows(named=True)
+    ]
+    return Grid(list(kept), rows, numeric=list(kept), **more)
+
+
+def _marked(text: str, is_doubtful: bool) -> str:
+    return f"({text})" if is_doubtful else text
+
+
+def _points(share: float) -> str:
+    return f"{100 * share:+.1f}" if abs(share) >= 0.001 else f"{100 * share:+.2g}"
+
+
+def _value(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else str(value)

@@ -72,8 +72,7 @@ class Design(Formula):
     @property
     def curves(self) -> list[Variable]:
         """The splines and polynomials, whose single coefficients mean little."""
-        variables = variables_of(self.terms)
-        return [one for one in variables if one.steps and one.steps[-1][0] in ("bs", "ns", "poly")]
+        return [one for one in variables_of(self.terms) if one.outermost in ("bs", "ns", "poly")]
 
     @property
     def plain_names(self) -> list[str]:
@@ -81,8 +80,24 @@ class Design(Formula):
         curves = [f"{curve.label}[" for curve in self.curves]
         return [name for name in self.names[1:] if not any(one in name for one in curves)]
 
-    def matrix(self, covariates: pl.DataFrame, rows: Ints) -> Floats:
-        matrix, names = _multiply_out(self._blocks(covariates, rows), len(rows))
+    def has_reference(self, factor: Variable, term: Term) -> bool:
+        """R's rule: a factor loses its first level where the rest of its term is a term too."""
+        return len(term) == 1 or set(term) - {factor} in map(set, self.terms)
+
+    def terms_by_name(self, covariates: pl.DataFrame) -> dict[str, Term]:
+        """The term that each coefficient belongs to."""
+        blocks = self._blocks(covariates.head(1), np.ones(1, np.int64))
+        return {
+            name: term
+            for term, own in zip(self.terms, blocks, strict=True)
+            for name in _multiply_out([own], 1)[1][1:]
+        }
+
+    def matrix(
+        self, covariates: pl.DataFrame, rows: Ints, fixed: dict[Variable, Floats] | None = None
+    ) -> Floats:
+        """`fixed` gives a variable's columns the same values in every row."""
+        matrix, names = _multiply_out(self._blocks(covariates, rows, fixed), len(rows))
         return matrix[:, [names.index(name) for name in self.names]] if self.aliased else matrix
 
     def to_settings(self) -> dict[str, Any]:
@@ -101,17 +116,19 @@ class Design(Formula):
         terms = tuple(tuple(variable(**one) for one in term) for term in settings["terms"])
         return cls(settings["formula"], terms, tuple(settings["names"]), tuple(settings["aliased"]))
 
-    def _blocks(self, covariates: pl.DataFrame, rows: Ints) -> list[list[Block]]:
-        """R's rule: a factor loses its first level where the rest of its term is a term too."""
-        present = {frozenset(), *map(frozenset, self.terms)}
+    def _blocks(
+        self, covariates: pl.DataFrame, rows: Ints, fixed: dict[Variable, Floats] | None = None
+    ) -> list[list[Block]]:
         evaluated = {
             variable: evaluate(variable, covariates[variable.column], rows)
             for variable in variables_of(self.terms)
         }
+        for variable, values in (fixed or {}).items():
+            evaluated[variable] = Block(np.tile(values, (len(rows), 1)), evaluated[variable].names)
 
         def coded(variable: Variable, term: Term) -> Block:
             block = evaluated[variable]
-            if block.is_factor and frozenset(term) - {variable} in present:
+            if variable.levels and self.has_reference(variable, term):
                 return Block(block.values[:, 1:], block.names[1:])
             return block
 

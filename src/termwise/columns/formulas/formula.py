@@ -49,8 +49,13 @@ class Formula:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(variable.column for variable in variables_of(self.terms)))
 
-    def covariates(self, table: pl.DataFrame, rows: Ints) -> pl.DataFrame:
-        """The columns of `table` that the formula uses. `rows` number its rows in messages."""
+    def covariates(
+        self, table: pl.DataFrame, rows: Ints, fitted: pl.DataFrame | None = None
+    ) -> pl.DataFrame:
+        """The columns of `table` that the formula uses. `rows` number its rows in messages.
+
+        Numbers stay numbers, and are not read as dates, if they were so in the `fitted` columns.
+        """
         columns = []
         for name in self.columns:
             column = table[find_column(name, table.columns, "the formula")].alias(name)
@@ -60,7 +65,10 @@ class Formula:
                     "number or date for each document."
                 )
             uses = {one.innermost for one in variables_of(self.terms) if one.column == name}
-            if column.dtype not in (pl.Enum, pl.Categorical) and uses != {"C"}:
+            is_known = (
+                fitted is not None and column.dtype.is_numeric() and fitted[name].dtype.is_numeric()
+            )
+            if column.dtype not in (pl.Enum, pl.Categorical) and uses != {"C"} and not is_known:
                 column = _typed(column, rows, may_be_labels=uses <= {"C", ""})
             if column.dtype == pl.Datetime:
                 column = column.dt.replace_time_zone(None)  # times count as the clock showed them

@@ -41,6 +41,23 @@ class Variable:
         """The function that is applied to the column itself, if any."""
         return self.steps[0][0] if self.steps else ""
 
+    @property
+    def outermost(self) -> str:
+        return self.steps[-1][0] if self.steps else ""
+
+    @property
+    def levels(self) -> list[str]:
+        """A factor's levels, once they are learned, with the reference first. A number has none."""
+        return self.steps[-1][1].get("levels", []) if self.steps else []
+
+    @property
+    def factor_name(self) -> str:
+        return self.label if len(self.steps) > 1 else self.column
+
+    @property
+    def level_names(self) -> list[str]:
+        return [f"{self.factor_name}[{level}]" for level in self.levels]
+
     def then(self, label: str, function: str, arguments: dict[str, Any]) -> "Variable":
         return Variable(label, self.column, (*self.steps, (function, arguments)))
 

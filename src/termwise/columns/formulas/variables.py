@@ -28,7 +28,6 @@ class Block:
 
     values: Floats
     names: list[str]
-    is_factor: bool = False
 
 
 def learn(variable: Variable, values: pl.Series, rows: Ints) -> Variable:
@@ -60,9 +59,8 @@ def evaluate(variable: Variable, values: pl.Series, rows: Ints) -> Block:
     if function == "C":
         levels = arguments["levels"]
         indicators = np.zeros((len(values), len(levels)))
-        indicators[np.arange(len(values)), _codes(variable, values, levels, rows)] = 1
-        name = variable.label if len(variable.steps) > 1 else variable.column
-        return Block(indicators, [f"{name}[{level}]" for level in levels], is_factor=True)
+        indicators[np.arange(len(values)), level_codes(variable, values, levels, rows)] = 1
+        return Block(indicators, variable.level_names)
     numbers = _numbers(variable, values, rows)
     if function == "poly":
         low, high = arguments["ends"]
@@ -162,7 +160,7 @@ def _levels(variable: Variable, values: pl.Series, reference: Any) -> list[str]:
     return levels
 
 
-def _codes(variable: Variable, values: pl.Series, levels: list[str], rows: Ints) -> Ints:
+def level_codes(variable: Variable, values: pl.Series, levels: list[str], rows: Ints) -> Ints:
     labels = as_labels(values)
     known = {loosely(level): place for place, level in enumerate(levels)}
     codes: Ints = np.array([known.get(loosely(name), -1) for name in labels.names])[labels.codes]

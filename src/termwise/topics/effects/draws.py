@@ -1,21 +1,45 @@
-"""The posterior mean and variance of every share, from draws of η ~ N(mode, ν).
+"""What is known of each document's shares: their posterior moments, and draws.
 
-Each function gives an array of 2 × documents × topics. A document's draws follow its own seed, so
-the order of the rows does not matter.
+Moments are arrays of 2 × documents × topics: means, then variances. On long texts they come from
+draws of η ~ N(mode, ν). A document's draws follow its own seed, whatever the order of the rows.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from termwise.base.arrays import Floats, Ints, Keys, Sparse
+from termwise.base.arrays import Floats, Ints, Keys
+from termwise.base.errors import check_choice, check_whole
 from termwise.base.executor import blocks, run_each
 from termwise.topics.blas import serial_blas
+from termwise.topics.data import TopicData
+from termwise.topics.fitted import FittedModel
 from termwise.topics.infer import posterior_roots
+from termwise.topics.kernels.padded import Rows
 from termwise.topics.model import Model
 
 SEEDS = 4099  # a prime: the size of the pool of normal vectors that all draws come from
 _PAIRS = 32
+
+
+def posterior_moments(model: FittedModel, uncertainty: str | None) -> Floats:
+    check_choice("uncertainty", uncertainty, ("global", "local"))
+    if uncertainty == "local" or model.mean_covariance is None:
+        return model.local_moments.values
+    return global_moments(model.fitted_theta, model.mean_covariance, model.draw_seeds)
+
+
+def draw_shares(model: FittedModel, n: int, seed: int) -> Floats:
+    """n × documents × topics, from Dirichlets with the documents' shares as their means, and with
+    their posteriors' total variance."""
+    check_whole("n", n)
+    check_whole("seed", seed, 0)
+    theta, variances = model.fitted_theta, model.local_moments.values[1]
+    sizes = (theta * (1 - theta)).sum(axis=1) / np.maximum(variances.sum(axis=1), 1e-12) - 1
+    shapes = theta * np.maximum(sizes, 1)[:, None]
+    drawn = np.random.default_rng(seed).gamma(shapes, size=(n, *theta.shape)) + 1e-300
+    return model.merged(drawn / drawn.sum(axis=2, keepdims=True))
 
 
 def global_moments(theta: Floats, mean_covariance: Floats, seeds: Ints) -> Floats:
@@ -27,17 +51,28 @@ def global_moments(theta: Floats, mean_covariance: Floats, seeds: Ints) -> Float
         return _moments(theta, seeds, lambda _, picks: pool[picks].transpose(0, 2, 1))
 
 
-def local_moments(
-    counts: Sparse, design: Floats, model: Model, theta: Floats, seeds: Ints
-) -> Floats:
-    """With each document's own ν."""
+def local_moments(model: Model, data: TopicData, theta: Floats, seeds: Ints) -> Floats:
+    """With each document's own posterior."""
+    if model.concentration is not None:  # short texts, whose posteriors are Dirichlet
+        sizes = data.lengths + model.concentration
+        return np.stack([theta, theta * (1 - theta) / (sizes[:, None] + 1)])
+    levels = np.zeros(len(data), np.int64) if data.levels is None else data.levels
+    found = data.map(partial(_local_block, model=model), data.design, theta, seeds, levels)
     with serial_blas():
-        roots, pool = posterior_roots(model), _normals(len(model.covariance))
+        return np.concatenate([moments for _, moments in found], axis=1)
 
-        def shifts(rows: slice, picks: Ints) -> Floats:
-            return roots(counts[rows], design[rows], theta[rows]) @ pool[picks].transpose(0, 2, 1)
 
-        return _moments(theta, seeds, shifts)
+def _local_block(
+    block: Rows, design: Floats, theta: Floats, seeds: Ints, levels: Ints, *, model: Model
+) -> Floats:
+    counts = block.matrix(model.topics.shape[1])
+    roots, pool = posterior_roots(model), _normals(len(model.covariance))
+
+    def shifts(rows: slice, picks: Ints) -> Floats:
+        own = roots(counts[rows], design[rows], theta[rows], levels[rows])
+        return np.asarray(own @ pool[picks].transpose(0, 2, 1))
+
+    return _moments(theta, seeds, shifts)
 
 
 def _normals(size: int) -> Floats:

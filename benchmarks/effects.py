@@ -1,0 +1,83 @@
+"""`python -m benchmarks.effects [planted] [shuffled] [wording]`: are topics' effects honest?"""
+
+import sys
+from itertools import product
+
+import numpy as np
+import polars as pl
+from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
+
+import termwise as tw
+from benchmarks.harness import DATA
+from tests.topics.planted import GROUP_SHIFT, NOISE, SLOPE, cosines
+from tests.topics.planted_wording import plant_wording, true_log_ratios
+
+
+def draw_shares(random, documents, k):
+    """The design (an intercept, a group and a number), and shares that depend on it."""
+    design = np.column_stack(
+        [np.ones(documents), random.integers(0, 2, documents), random.random(documents)]
+    )
+    means = design[:, 1:] @ np.tile([GROUP_SHIFT, SLOPE], k // 4)
+    return design, softmax(means + NOISE * random.standard_normal(means.shape), axis=1)
+
+
+def planted(corpora=40, documents=2000):
+    print("| Topics | Words each | Coverage | Size | Coverage, not in the fit | Size |")
+    for k, length in product((4, 12), (5, 10, 20, 80)):
+        truth = np.linalg.lstsq(*draw_shares(np.random.default_rng(0), 500_000, k))[0][1:]
+        topics = np.random.default_rng(1).dirichlet(np.full(50 * k, 0.1), k)
+        covered, sizes = np.zeros((2, 2, corpora))
+        for seed in range(corpora):
+            random = np.random.default_rng(seed + 2)
+            design, theta = draw_shares(random, documents, k)
+            counts = random.multinomial(random.poisson(length - 1, documents) + 1, theta @ topics)
+            metadata = {"group": design[:, 1], "x": design[:, 2]}
+            corpus = tw.Corpus.from_counts(counts, map(str, range(50 * k)), metadata)
+            for place, prevalence in enumerate(("group + x", None)):
+                fitted = tw.fit_topics(corpus, k, prevalence)
+                order = linear_sum_assignment(-cosines(topics, fitted.topic_word))[1]
+                table = fitted.effects("group + x")["estimate", "low", "high"].to_numpy()
+                found, low, high = table.reshape(k, 3, 3)[order, 1:].T
+                covered[place, seed] = ((low < truth) & (truth < high)).mean()
+                sizes[place, seed] = (found * truth).sum() / (truth**2).sum()
+        figures = np.column_stack([covered.mean(axis=1), sizes.mean(axis=1)]).ravel()
+        print(f"| {k} | {length} |", " | ".join(f"{one:.0%}" for one in figures), "|", flush=True)
+
+
+def shuffled(fits=100):
+    print("| Corpus | Covariate | K | Fits with any discovery |")
+    tweets = pl.read_parquet(DATA / "health_tweets.parquet").sample(3000, seed=0)
+    for name, corpus, column, k in (
+        ("gadarian", tw.read(DATA / "gadarian.csv"), "treatment", 3),
+        ("commons", tw.read(DATA / "commons.csv.xz", where="party is not missing"), "party", 10),
+        ("3,000 of health_tweets", tw.Corpus.from_frame(tweets, "text"), "account", 10),
+    ):
+        found = 0
+        for seed in range(fits):
+            labels = {column: corpus.metadata[column].shuffle(seed)}
+            found += tw.fit_topics(corpus, k, labels).effects()["q_value"].min() < 0.05
+        print(f"| {name} | {column} | {k} | {found} of {fits} |", flush=True)
+
+
+def wording(fits=50):
+    found, false_shares, by_chance = [], [], 0
+    for seed in range(fits):
+        corpus, truth = plant_wording(seed)
+        is_planted = true_log_ratios(tw.fit_topics(corpus, 4, "side", content="side"), truth) > 1
+        found.append(is_planted.sum() / 40)
+        false_shares.append((~is_planted).sum() / max(len(is_planted), 1))
+        metadata = {"side": corpus.metadata["side"].shuffle(seed)}
+        corpus = tw.Corpus.from_counts(corpus.counts, corpus.vocabulary, metadata)
+        by_chance += tw.fit_topics(corpus, 4, "side", content="side").wording()["holds"].any()
+    print(
+        f"Planted differences in wording: {np.mean(found):.0%} found, at a false discovery rate of "
+        f"{np.mean(false_shares):.1%}. Shuffled levels: any in {by_chance} of {fits} fits."
+    )
+
+
+if __name__ == "__main__":
+    with tw.quiet():
+        for name in sys.argv[1:] or ["planted", "shuffled", "wording"]:
+            {"planted": planted, "shuffled": shuffled, "wording": wording}[name]()

@@ -1,0 +1,111 @@
+"""From the arguments of `effects`, `predict` and `contrasts` to a regression."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from termwise.base.arrays import Floats, Ints
+from termwise.base.errors import TermwiseError, check_choice, check_share
+from termwise.base.notes import note
+from termwise.columns.formulas.design import Design
+from termwise.columns.formulas.formula import Formula, find_missing
+from termwise.columns.groups import as_labels
+from termwise.columns.values import as_quantity
+from termwise.corpus.rows import match_rows
+from termwise.io.frames import as_series, find_column
+from termwise.topics.effects.draws import posterior_moments
+from termwise.topics.effects.least_squares import Outcome
+from termwise.topics.effects.margins import Margins
+from termwise.topics.effects.tables import Analysis
+from termwise.topics.fitted import FittedModel
+
+
+def analysis_of(
+    model: FittedModel,
+    formula: str | None = None,
+    uncertainty: str | None = None,
+    errors: str = "robust",
+    cluster: Any = None,
+    weights: Any = None,
+    level: float = 0.95,
+) -> Analysis:
+    check_choice("errors", errors, ("robust", "classical"))
+    check_share("level", level)
+    design, covariates, matrix = _read_design(formula, model)
+
+    # R stm's method serves where R's errors are asked for, and for files that hold nothing else.
+    follows_r = errors == "classical" and model.mean_covariance is not None
+    if uncertainty is None and (follows_r or model.unshrunk is None):
+        uncertainty = "global"
+    if uncertainty is None and model.unshrunk is not None:
+        shares, variances = model.merged(model.unshrunk), None
+    else:
+        shares, variances = model.merged(posterior_moments(model, uncertainty))
+        if new := [name for name in design.columns if name not in model.design.columns]:
+            note(f"Drawn shares understate the effects of {new[0]!r}, which the fit did not have.")
+
+    clusters, weights = _read_clusters(cluster, model), _read_weights(weights, model)
+    outcome = Outcome(shares, variances, errors == "robust", clusters, weights)
+    is_own = design == model.design and weights is None and variances is None
+    refits = model.refit_coefficients if is_own else None
+    refits = None if refits is None else model.merged(refits)
+    margins = Margins(design, covariates, weights)
+    return Analysis(margins, matrix, outcome, level, model.topic_stability, refits)
+
+
+def _read_design(formula: str | None, model: FittedModel) -> tuple[Design, pl.DataFrame, Floats]:
+    if formula is None:
+        design, covariates = model.design, model.covariates
+        matrix = design.matrix(covariates, model.rows)
+    else:
+        other = Formula.read(formula, model.columns.columns, "formula")
+        covariates = other.covariates(model.columns, model.rows)
+        fix = "Fill it in, or fit with that column and `drop_missing=True`."
+        find_missing(covariates, model.rows, fix)
+        design, matrix = Design.learn(other, covariates, model.rows)
+    if not design.terms:
+        raise TermwiseError(
+            'This model has no covariates. Name some, as in `formula="party"`, '
+            'or fit it with `prevalence="party"`.'
+        )
+    return design, covariates, matrix
+
+
+def _per_document(given: Any, argument: str, model: FittedModel) -> tuple[pl.Series, str]:
+    """A column's values, or the user's own; and what messages call them."""
+    if isinstance(given, str):
+        name = find_column(given, model.columns.columns, f"`{argument}=`")
+        return model.columns[name], f"Column {name!r}"
+    values, index = as_series(given, argument), model.corpus and model.corpus.origin.index
+    places = match_rows(given, len(values), argument, model.rows, model.dropped, index)
+    return values[places], argument
+
+
+def _read_clusters(cluster: Any, model: FittedModel) -> Ints | None:
+    if cluster is None:
+        # Passages of one text are not independent of each other.
+        sources, codes = np.unique(model.rows, return_inverse=True)
+        return codes if 1 < len(sources) < len(model.rows) else None
+    values, what = _per_document(cluster, "cluster", model)
+    labels = as_labels(values)
+    if (labels.codes < 0).any():
+        row = model.rows[labels.codes.argmin()]
+        raise TermwiseError(f"{what} has no value in row {row}. Every document needs a cluster.")
+    if len(labels.names) < 2:
+        raise TermwiseError(f"{what} has one value, and clustered errors need at least two.")
+    return labels.codes
+
+
+def _read_weights(weights: Any, model: FittedModel) -> Floats | None:
+    if weights is None:
+        return None
+    values, what = _per_document(weights, "weights", model)
+    typed = values if values.dtype.is_numeric() else as_quantity(values.cast(pl.String))
+    numbers = typed.cast(pl.String).cast(pl.Float64, strict=False).to_numpy()
+    if len(bad := np.flatnonzero(~((numbers > 0) & (numbers < np.inf)))):
+        raise TermwiseError(
+            f"{what} holds {values[int(bad[0])]!r} in row {model.rows[bad[0]]}. A weight is a "
+            "number above 0; leave other rows out with `where=`."
+        )
+    return np.asarray(numbers / numbers.mean())

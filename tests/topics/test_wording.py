@@ -1,0 +1,40 @@
+import polars as pl
+import pytest
+from topics.planted_wording import plant_wording, true_log_ratios
+
+import termwise as tw
+
+
+@pytest.fixture(scope="module")
+def worded():
+    corpus, truth = plant_wording()
+    return corpus, truth, tw.fit_topics(corpus, 4, "side", content="side")
+
+
+def test_planted_differences_are_found_and_few_others(worded):
+    _, truth, topics = worded
+    is_planted = true_log_ratios(topics, truth) > 1
+    assert is_planted.sum() >= 30 and is_planted.mean() >= 0.95
+
+
+def test_different_topics_alone_are_no_difference_in_wording():
+    corpus, _ = plant_wording(boost=1.0)
+    assert not tw.fit_topics(corpus, 4, "side", content="side").wording()["holds"].any()
+
+
+def test_wording_is_saved_and_follows_names_and_merges(worded, tmp_path):
+    corpus, _, topics = worded
+    topics.save(tmp_path / "model.termwise")
+    opened = tw.load(tmp_path / "model.termwise")
+    assert opened.wording().equals(topics.wording())
+    assert opened.labels.content_words().equals(topics.labels.content_words())
+    assert opened.transform(corpus).equals(topics.transform(corpus))
+    edited = opened.named({3: "Last"}).merged([[0, 1]])
+    assert edited.wording("Last")["term"].equals(topics.wording(3)["term"])
+    held = set(edited.wording(0).filter("holds")["term"])
+    assert len(held) > 10 and held <= set(topics.wording([0, 1]).filter(pl.col("holds"))["term"])
+
+
+def test_a_model_without_content_has_no_wording(fitted):
+    with pytest.raises(tw.TermwiseError, match="content="):
+        fitted.wording(0)
