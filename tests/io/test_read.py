@@ -157,13 +157,13 @@ def test_a_folder_of_texts_with_metadata(tmp_path):
         encoding = ["utf-8", "cp1252", "utf-16"][number % 3]
         save(tmp_path, f"texts/{group}/doc{number}.txt", text.encode(encoding))
     save(tmp_path, "texts/.DS_Store", b"\0\1")
-    save(tmp_path, "texts/NA/scan.pdf", b"%PDF")
+    save(tmp_path, "texts/NA/photo.png", b"PNG")
     assert_same_keywords(tw.read(tmp_path / "texts/*/*.txt"))
     table = save(tmp_path, "about.csv", "age;name\n1,5;DOC1\n30;doc0\n")
     assert_same_keywords(corpus := tw.read(tmp_path / "texts", metadata=table))
     assert corpus.metadata["age"].to_list() == [30, 1.5, None, None, None, None]
     assert table in corpus.origin.files
-    assert all(said in " ".join(corpus.notes) for said in ("'.pdf'", "No metadata for 4 files"))
+    assert all(said in " ".join(corpus.notes) for said in ("'.png'", "No metadata for 4 files"))
     with pytest.raises(tw.TermwiseError, match="twice"):
         tw.read(tmp_path / "texts", metadata={"name": ["doc0.txt"] * 2})
     with pytest.raises(tw.TermwiseError, match="holds the file names"):
@@ -249,7 +249,7 @@ BAD = {
     "cut.json": (FILES["array.json"][:-2], "cut short"),
     "cut.jsonl": (LINES[:-9], "line 6 of cut.jsonl is not valid JSON"),
     "numbers.json": ("[1, 2]", "must hold records"),
-    "a.docx": (FILES["a.xlsx"], "does not read .docx"),
+    "a.pptx": (FILES["a.xlsx"], "does not read .pptx"),
     "a.mtx": ("%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 1\n", "`terms=`"),
     "long.csv": ("doc,term,count\n1,oak,-2\n1,oak,3\n", "negative"),
 }

@@ -20,7 +20,8 @@ class Source(WordFlags):
         str, Argument(metavar="FILE", help="A file, a glob in quotes, a folder, or - for a pipe.")
     ]
     text: Annotated[
-        str | None, Option(metavar="COLUMN", help="The column of texts, where it is not plain.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="The column of texts. Give it again to join several."),
     ] = None
     id: Annotated[str | None, Option(metavar="COLUMN", help="The column that names each row.")] = (
         None
@@ -28,18 +29,34 @@ class Source(WordFlags):
     where: Annotated[
         str | None, Option(metavar="CONDITION", help='Keep some rows, as in "year >= 1990".')
     ] = None
+    missing: Annotated[
+        list[str] | None,
+        Option(metavar="VALUE", help='A cell that means "no value", such as -99. May be repeated.'),
+    ] = None
+    extract: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN=PATTERN",
+            help=r"Make columns of a pattern's named groups, as in 'file=(?P<year>\d{4})'.",
+        ),
+    ] = None
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="The file's encoding, such as cp1252.")
     ] = None
     separator: Annotated[
-        str | None, Option(metavar="CHARACTER", help="What parts the cells; also tab or none.")
+        str | None,
+        Option(metavar="CHARACTER", help="The character between cells, or tab, or none."),
     ] = None
     quotes: Annotated[
         Literal["double", "backslash", "none"] | None,
         Option(help="How a quote inside a cell is written; none if cells are never quoted."),
     ] = None
     sheet: Annotated[
-        str | None, Option(metavar="NAME", help="The Excel sheet, by name or from 1.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The sheet, or the table in a JSON or R file: a name, or a number from 1.",
+        ),
     ] = None
     header_row: Annotated[
         int | None, Option(min=0, metavar="N", help="The row of column names; 0 for none.")

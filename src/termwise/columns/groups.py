@@ -88,7 +88,19 @@ def column_labels(metadata: pl.DataFrame, name: str, option: str) -> Groups:
         column, _, bins = name.rpartition(":")
         values = metadata[find_column(column, metadata.columns, option)]
         return as_labels(binned(values, loosely(bins)))
-    return as_labels(metadata[find_column(name, metadata.columns, option)])
+    values = metadata[find_column(name, metadata.columns, option)]
+    if values.name in ("group", "folder") and "file" in metadata and not values.count():
+        raise TermwiseError(
+            f"Column {values.name!r} is each file's subfolder, but these files are all in one "
+            "folder. Put each group in a subfolder, take groups from the files' names with "
+            "`extract=`, or give a table about the files with `metadata=`."
+        )
+    labels = as_labels(values)
+    for code in sorted({"NA", "-99", "-999"}.intersection(labels.names)):
+        note(
+            f'{code} is a group of {values.name!r}. If it means no value, give `missing="{code}"`.'
+        )
+    return labels
 
 
 def check_group_count(labels: Groups, name: str) -> None:

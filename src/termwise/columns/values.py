@@ -6,21 +6,22 @@ from dataclasses import dataclass
 import polars as pl
 
 from termwise.base.errors import TermwiseError, check_choice
-from termwise.io.frames import as_text
+from termwise.base.notes import note
+from termwise.io.frames import MISSING_WORDS, as_text
 
-# How statistics programs write a missing number. Among labels, these are labels.
-_MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "."]
 _THOUSANDS = r"[ \u00a0\u202f'’]"
 _TIME = r"(?:[T ,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?P<rest>.*))?"
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_YEAR_LAST = r"^(\w+ \w+) +(\d\d?) (\d\d:[\d:]+)(?: \S+)? (\d{4})$"  # as Twitter and Unix write
 _DATES = {
     "ymd": rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
     "dmy": rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}",
     "mdy": rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}",
     "day, then name": rf"{_DAY}[-. ]+{_MONTH_NAME}[-, ]+{_YEAR}",
-    "name, then day": rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
+    "name, then day": rf"{_MONTH_NAME} {_DAY}(?:st|nd|rd|th)?,? {_YEAR}",
 }
 _PERIOD = r"^(\d{4})(?:-(\d\d)|-?[qQ]([1-4]))$"  # a month or a quarter
 _DATE_WORDS = {"date", "datum", "fecha", "dob", "created", "published", "posted", "timestamp"}
@@ -53,13 +54,26 @@ class Notation:
             check_choice("`date_order=`", self.date_order, ["dmy", "mdy"])
 
 
-def as_quantity(column: pl.Series, notation: Notation | None = None) -> pl.Series:
+def as_quantity(
+    column: pl.Series, notation: Notation | None = None, dates: bool = True
+) -> pl.Series:
     """A column as numbers or dates if all its values are such, with NA and blanks as nulls.
 
     Any other column comes back as it is. Raises if the text can be read in two ways.
+    Without `dates`, numbers such as 20201231 stay numbers.
     """
     values = _from_text(column, notation or Notation())
-    return _numbered_dates(values) if values.dtype.is_numeric() else values
+    if not values.dtype.is_numeric():
+        return values
+    _note_commas(column, values)
+    return _numbered_dates(values) if dates else values
+
+
+def _note_commas(cells: pl.Series, numbers: pl.Series) -> None:
+    if cells.dtype == pl.String and numbers.dtype.is_float():
+        commas = cells.str.contains(r",\d*\s*$") & (numbers % 1 != 0)
+        if commas.any():
+            note(f"Commas in column {cells.name!r} were read as decimal marks.")
 
 
 def _numbered_dates(numbers: pl.Series) -> pl.Series:
@@ -132,7 +146,22 @@ def typed(column: pl.Series, notation: Notation) -> pl.Series:
             and values.n_unique() < cells.str.replace(r"[.,]0+$", "").n_unique()
         ):
             return column
+        if notation.decimal is None and _may_be_lists(cells):
+            return column
+        _note_commas(column, values)
     return values
+
+
+def _may_be_lists(cells: pl.Series) -> bool:
+    """Whether "1,2" may be two choices: the codes after commas also come first, or alone."""
+    if not cells.str.contains(r"^[1-9]\d?(,[1-9]\d?)?$").all():
+        return False
+    first, second = cells.unique().str.split_exact(",", 1).struct.unnest()
+    return (
+        2 * second.drop_nulls().unique().is_in(first.implode()).sum()
+        >= second.drop_nulls().n_unique()
+        > 0
+    )
 
 
 def odd_cell(column: pl.Series) -> str | None:
@@ -146,13 +175,16 @@ def odd_cell(column: pl.Series) -> str | None:
 
 def _cells(column: pl.Series) -> pl.Series:
     cells = column.cast(pl.String).str.strip_chars()
+    cells = cells.str.replace(_YEAR_LAST, "$1 $2 $4 $3")
     if cells.str.contains("[０-９]").any():
         cells = cells.str.normalize("NFKC")
-    return cells.set(cells.str.to_lowercase().is_in(_MISSING), None)
+    return cells.set(cells.str.to_lowercase().is_in(MISSING_WORDS), None)
 
 
 def _readings(cells: pl.Series, notation: Notation) -> list[pl.Series]:
     """Each way of reading that accounts for every cell."""
+    if not cells.str.contains(r"\d").all():
+        return []
 
     def complete(readings: list[pl.Series | None]) -> list[pl.Series]:
         return [
@@ -192,7 +224,7 @@ def _numbers(cells: pl.Series, mark: str) -> pl.Series | None:
 
 def _dates(cells: pl.Series, form: str) -> pl.Series | None:
     """Times are taken as written on the clock, whatever their zone."""
-    pattern = f"(?i)^{form}{_TIME}$"
+    pattern = f"(?i)^{_WEEKDAY}{form}{_TIME}$"
     if not cells.str.contains(pattern).all():
         return None
     fields = cells.str.extract_groups(pattern).struct.unnest()

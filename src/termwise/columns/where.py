@@ -36,16 +36,14 @@ class Condition:
     def __init__(self, text: str, notation: Notation) -> None:
         self._steps, self._notation = parse(text), notation
         self._tests = list(dict.fromkeys(step for step in self._steps if isinstance(step, Test)))
-
-    def columns(self, names: list[str]) -> list[str]:
-        return [find_column(test.column, names, "`where=`") for test in self._tests]
+        self.names = [test.column for test in self._tests]
 
     def cells(self, frame: pl.DataFrame) -> pl.DataFrame:
         """As little of these rows as the tests need: never whole texts."""
         longest = max([len(value.text) for test in self._tests for value in test.values], default=0)
         cells = {}
-        for test, name in zip(self._tests, self.columns(frame.columns), strict=True):
-            column = frame[name]
+        for test in self._tests:
+            column = frame[name := find_column(test.column, frame.columns, "`where=`")]
             if test.verb == "contains":
                 column = column.list.join(" ") if column.dtype == pl.List(pl.String) else column
                 part = loosely(test.values[0].text)

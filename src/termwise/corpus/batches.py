@@ -27,13 +27,13 @@ class Batch:
     excluded: int = 0  # how many other rows the part has, which fail `where`
 
     def pieces(self) -> Iterator["Batch"]:
-        for piece in even_slices(self.texts):
+        for piece in even_slices(text_sizes(self.texts)):
             yield Batch(self.rows[piece], self.texts[piece], self.metadata[piece])
 
 
-def even_slices(texts: pl.Series, shared: bool = False) -> list[slice]:
+def even_slices(sizes: Ints, shared: bool = False) -> list[slice]:
     """At least one slice, each of about BATCH_BYTES; two where threads can share the work."""
-    ends = np.cumsum(text_sizes(texts) + 16)
+    ends = np.cumsum(sizes + 16)
     total = int(ends[-1]) if len(ends) else 0
     least = 2 if shared and 4 * total > limits.BATCH_BYTES else 1
     step = total // max(round(total / limits.BATCH_BYTES), least) + 1

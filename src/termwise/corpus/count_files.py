@@ -66,7 +66,7 @@ def from_long(
             f"Column {count!r} holds {odd[0]!r}. If its point marks thousands, give "
             '`decimal="comma"`; if not, give `decimal="point"`.'
         )
-    numbers = as_quantity(frame[count], Notation(decimal or "point"))
+    numbers = as_quantity(frame[count], Notation(decimal or "point"), dates=False)
     if not numbers.dtype.is_numeric():
         raise TermwiseError(f"Column {count!r} must hold counts, but has {odd_cell(numbers)!r}.")
     documents, terms = (_tidy(frame[name]) for name in (document, term))

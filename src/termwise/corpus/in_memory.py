@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from termwise.base.errors import TermwiseError
 from termwise.base.executor import check_not_forked
 from termwise.base.notes import collect_notes
-from termwise.corpus.batches import UNNAMED, Origin, as_texts, even_slices
+from termwise.corpus.batches import UNNAMED, Origin, even_slices
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.matrices import count_matrix
 from termwise.corpus.request import Request
@@ -16,14 +18,16 @@ from termwise.io.frames import (
     as_frame,
     as_series,
     check_same_order,
-    find_text_column,
     index_of,
+    text_sizes,
 )
 from termwise.io.layout import Loaded, Table
 from termwise.text.words import WordRules
 
+_TEXT_TYPES = (pl.String, pl.List(pl.String))
 
-def from_frame(frame: Any, text: str | None = None, **options: Any) -> Corpus:
+
+def from_frame(frame: Any, text: str | Sequence[str] | None = None, **options: Any) -> Corpus:
     check_not_forked()
     return _count(as_frame(frame), text, index_of(frame), options)
 
@@ -43,11 +47,19 @@ def from_texts(
     return _count(frame, series.name, index, options)
 
 
-def _count(frame: pl.DataFrame, text: str | None, index: Any, options: dict[str, Any]) -> Corpus:
+def _count(
+    frame: pl.DataFrame, text: str | Sequence[str] | None, index: Any, options: dict[str, Any]
+) -> Corpus:
     with collect_notes() as notes:
-        request, text = Request(notes, **options), find_text_column(frame, text)
-        runs = [[Loaded(frame[rows])] for rows in even_slices(as_texts(frame[text]), shared=True)]
-        return request.from_tables([Table(runs, typed=True)], text, Origin(index=index))
+        request = Request(notes, **options)
+        sizes = sum(text_sizes(column) for column in frame if column.dtype in _TEXT_TYPES)
+        runs = [
+            [Loaded(frame[rows])]
+            for rows in even_slices(sizes + np.zeros(frame.height, int), shared=True)
+        ]
+        if not frame.height:
+            raise TermwiseError("There is no text: the input has no rows.")
+        return request.from_tables([Table(runs, typed=True)], text, Origin(index=index), (), frame)
 
 
 def from_counts(

@@ -14,32 +14,11 @@ from termwise.base.executor import stream
 from termwise.base.names import listed, matching
 from termwise.base.notes import collect_notes
 from termwise.columns.where import Condition
-from termwise.corpus.batches import Batch, as_texts
+from termwise.corpus.batches import Batch
+from termwise.corpus.selection import Selection
 from termwise.io.frames import stacked
 from termwise.io.layout import Piece, Table
 from termwise.io.paths import File
-
-
-@dataclass(frozen=True)
-class Selection:
-    """What to take from each piece of a table."""
-
-    text: str
-    columns: list[str]  # those of the first piece, whose spelling the others take
-    keep: list[str] | None  # the metadata that is wanted; None for all of it
-
-    def conformed(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The frame with at least the first piece's columns."""
-        known = set(self.columns)
-        new, lacking = [n for n in frame.columns if n not in known], known - set(frame.columns)
-        renamed = {found[0]: name for name in lacking if (found := matching(name, new))}
-        blanks = (name for name in self.columns if name in lacking - set(renamed.values()))
-        return frame.rename(renamed).hstack(
-            [pl.Series(name, dtype=pl.Null).clear(frame.height) for name in blanks]
-        )
-
-    def metadata(self, frame: pl.DataFrame) -> pl.DataFrame:
-        return frame.drop(self.text) if self.keep is None else frame[:, self.keep]
 
 
 @dataclass(frozen=True)
@@ -50,23 +29,27 @@ class _Part:
     opens_file: bool
     wanted: Bools | None
 
-    def frame(self) -> pl.DataFrame:
-        frame, text = self.piece.frame(), self.selection.text
-        if self.opens_file and frame.height and not matching(text, frame.columns):
-            raise TermwiseError(
-                f"{self.name} has no column {text!r}, as the first file has; its columns are "
-                f"{listed(frame.columns)}. Rename one, or leave the file out."
-            )
-        return self.selection.conformed(with_file_columns(frame, self.name))
+    def frame(self, used: Iterable[str | None]) -> pl.DataFrame:
+        """With the metadata and the `used` columns."""
+        frame, texts = self.piece.frame(self.selection.needed(used)), self.selection.texts
+        if self.opens_file and self.name and frame.height and texts[0] not in frame:
+            columns = self.piece.frame().columns
+            if not any(matching(text, columns) for text in texts):
+                raise TermwiseError(
+                    f"{self.name} has no column {texts[0]!r}, as the first file has; its columns "
+                    f"are {listed(columns)}. Rename one, or leave the file out."
+                )
+        return self.selection.prepared(with_file_columns(frame, self.name))
 
     def load(self) -> Batch:
-        frame = self.frame()
-        rows = np.arange(1, frame.height + 1)
+        selection = self.selection
+        frame = self.frame([*selection.texts, selection.fuller])
+        rows, size = np.arange(1, frame.height + 1), frame.height
         if self.wanted is not None:
             rows, frame = rows[self.wanted], frame.filter(self.wanted)
-        excluded = 0 if self.wanted is None else len(self.wanted) - len(rows)
-        texts = as_texts(frame[self.selection.text])
-        return Batch(rows, texts, self.selection.metadata(frame), excluded)
+        return Batch(
+            rows, selection.joined_texts(frame), selection.metadata(frame), size - len(rows)
+        )
 
 
 def with_file_columns(frame: pl.DataFrame, name: str | None) -> pl.DataFrame:
@@ -117,7 +100,7 @@ class TableRuns:
 
         def look(job: tuple[int, _Part]) -> tuple[int, pl.DataFrame, pl.DataFrame]:
             with collect_notes():  # counting meets them again, and puts them in order
-                frame = job[1].frame()
+                frame = job[1].frame(condition.names)
             return job[0], condition.cells(frame), self.selection.metadata(frame)
 
         jobs = ((number, part) for number, run in enumerate(self()) for part in run)

@@ -1,24 +1,25 @@
 """The one way from tables to a corpus, whether they are in files or in memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
 import polars as pl
 
+from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.base.executor import check_not_forked
-from termwise.base.names import matching
 from termwise.columns.values import Notation, typed_frame
 from termwise.columns.where import Condition
-from termwise.corpus.batches import UNNAMED, Origin, as_texts
+from termwise.corpus.batches import UNNAMED, Origin
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.count_files import ReadyCounts
-from termwise.corpus.counting import Counted, count
+from termwise.corpus.counting import NO_TEXT, Counted, count
 from termwise.corpus.matrices import count_matrix
-from termwise.corpus.parts import Selection, TableRuns, with_file_columns
+from termwise.corpus.parts import TableRuns, with_file_columns
+from termwise.corpus.selection import Selection
 from termwise.corpus.vocabulary import Pruning
-from termwise.io.frames import aligned, find_column, find_text_column
+from termwise.io.frames import aligned, find_column
 from termwise.io.layout import Table
 from termwise.io.paths import File
 from termwise.text.words import WordOptions, WordRules
@@ -29,12 +30,14 @@ class Options(WordOptions, total=False):
 
     id: str | None
     where: str | None
-    columns: Iterable[str] | None
+    columns: Iterable[Any] | None
     language: str | None
     min_documents: int | None
     max_terms: int | None
     decimal: str | None
     date_order: str | None
+    missing: Any
+    extract: str | Iterable[str] | Mapping[str, str] | None
     client: Any
 
 
@@ -47,12 +50,14 @@ class Request:
         /,
         id: str | None = None,
         where: str | None = None,
-        columns: Iterable[str] | None = None,
+        columns: Iterable[Any] | None = None,
         language: str | None = None,
         min_documents: int | None = None,
         max_terms: int | None = None,
         decimal: str | None = None,
         date_order: str | None = None,
+        missing: Any = None,
+        extract: str | Iterable[str] | Mapping[str, str] | None = None,
         client: Any = None,
         **words: Unpack[WordOptions],
     ) -> None:
@@ -62,26 +67,34 @@ class Request:
         self.rules = WordRules.choose(language, **words)
         self.pruning = Pruning(min_documents, max_terms)
         self.notation = Notation(decimal, date_order)
+        self.selection = Selection.of(missing, extract)
         self.condition = None if where is None else Condition(where, self.notation)
 
     def from_tables(
         self,
         tables: Sequence[Table],
-        text: str | None,
+        text: str | Sequence[str] | None,
         origin: Origin,
         files: Sequence[File] = (),
         sample: pl.DataFrame | None = None,
+        check_empty: Callable[[Ints], None] | None = None,
     ) -> Corpus:
+        """`sample` is the first rows. `check_empty` is shown the rows that had no words."""
         sample = first_rows(tables, origin.name) if sample is None else sample
-        text = find_text_column(sample, text)
-        id = self.id and find_column(self.id, sample.drop(text).columns, "`id=`")
-        keep = None if self.columns is None else _kept([id, *self.columns], text, sample.columns)
-        runs, everyone = TableRuns(files, tables, Selection(text, sample.columns, keep)), None
+        selection = self.selection.choose_texts(sample, text)
+        sample = selection.prepared(sample)
+        id = self.id and find_column(self.id, sample.drop(selection.texts).columns, "`id=`")
+        if self.columns is not None:
+            selection = selection.choose_metadata([id, *self.columns], sample.columns)
+        runs, everyone = TableRuns(files, tables, selection), None
         if self.condition:
             runs, everyone = runs.where(self.condition)
-        rules = self.rules.given(as_texts(sample[text]))
+        rules = self.rules.given(selection.joined_texts(sample))
         found = count(runs(), rules, self._store(files))
-        origin = replace(origin, batches=runs, text=None if text == UNNAMED else text, id=id)
+        if check_empty:
+            check_empty(found.dropped.filter(reason=NO_TEXT)["row"].to_numpy())
+        name = " + ".join(selection.texts)
+        origin = replace(origin, batches=runs, text=None if name == UNNAMED else name, id=id)
         return self._corpus(found, everyone, rules, origin, all(table.typed for table in tables))
 
     def from_counts(self, ready: ReadyCounts, origin: Origin) -> Corpus:
@@ -90,7 +103,7 @@ class Request:
                 "Ready-made counts have no word order, so `ngrams=`, `segment=` and `tokenizer=` "
                 "cannot apply. Give the texts instead."
             )
-        everyone = aligned(ready.metadata, ready.matrix.shape[0])
+        everyone = self.selection.prepared(aligned(ready.metadata, ready.matrix.shape[0]))
         id = ready.id or (self.id and find_column(self.id, everyone.columns, "`id=`"))
         wanted = self.condition.holds(self.condition.cells(everyone)) if self.condition else None
         found = count_matrix(ready.matrix, ready.vocabulary, None, wanted=wanted)
@@ -108,6 +121,13 @@ class Request:
         metadata = found.documents.metadata if everyone is None else everyone
         if not typed or self.notation != Notation():
             metadata = typed_frame(metadata, self.notation)
+        for one in self.selection.extractions:
+            made = metadata[:, [name for name in one.names if name in metadata]]
+            if made.width and made.height and not any(column.count() for column in made):
+                raise TermwiseError(
+                    f"No {one.column!r} fits the pattern {one.pattern} of `extract=`."
+                )
+            metadata = metadata.with_columns(typed_frame(made, self.notation))
         if everyone is not None and metadata.width:
             metadata = metadata[found.documents.rows - 1]
         found = replace(found, documents=replace(found.documents, metadata=metadata))
@@ -129,18 +149,3 @@ def first_rows(tables: Sequence[Table], name: str | None) -> pl.DataFrame:
             if (frame := piece.frame()).height:
                 return with_file_columns(frame, table.name)
     raise TermwiseError(f"There is no text: {name or 'the input'} has no rows.")
-
-
-def _kept(wanted: list[str | None], text: str, columns: list[str]) -> list[str]:
-    """The columns that these name, as an analysis would take them: "a,b" and "date:year" too."""
-    kept = []
-    for name in filter(None, wanted):
-        for one in [name] if matching(name, columns) else name.split(","):
-            column = one if matching(one, columns) else one.rpartition(":")[0] or one
-            kept.append(find_column(column, columns, "grouping"))
-    if text in kept:
-        raise TermwiseError(
-            f"Column {text!r} is taken as the texts, so it cannot also group them. "
-            "Name the column of texts with `text=`, or group by another."
-        )
-    return list(dict.fromkeys(kept))

@@ -1,28 +1,29 @@
 """CSV, TSV and their kin. Arrow parses the rows, a span of the file at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import Any
 
 import polars as pl
 
-from termwise.base import limits
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import note
+from termwise.io.header import HEADER_SEARCH_ROWS, find_header
 from termwise.io.layout import (
-    HEADER_SEARCH_ROWS,
     Layout,
+    Needed,
     Separately,
     Table,
-    find_header,
     without_empty_rows,
 )
 from termwise.io.quoting import Dialect
 from termwise.io.streams import Span, Stream
 
 _BYTE_ORDER_MARK = "\ufeff".encode()
+_HEAD_BYTES, _LONGEST_HEAD = 200_000, 10_000_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class DelimitedRows:
     names: list[str]
     span: Span
 
-    def frame(self) -> pl.DataFrame:
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
         data, names = self.span.read(), self.names
         quotes = self.dialect.cell_quotes(data)
         if (offset := self.dialect.stray_quote(data, quotes, len(names))) is not None:
@@ -54,8 +55,8 @@ class DelimitedRows:
                 'be part of the text. Give `quotes="double"` for the first, or `quotes="none"` '
                 "for the second."
             )
-        if not data.isascii():
-            self.span.text()  # which names the line of a bad byte
+        if not _is_utf8(data):
+            self.span.text()  # which names the line
         frame, uneven = self._parse(self.dialect.unpadded(data, quotes))
         if uneven:
             cells = pl.DataFrame(
@@ -94,7 +95,11 @@ class DelimitedRows:
                 invalid_row_handler=lambda row: uneven.append(row) or "skip",  # type: ignore[func-returns-value]
             ),
             arrow.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(self.names, pa.large_string())
+                check_utf8=False,
+                null_values=["NA"],
+                strings_can_be_null=self.dialect.bare_na,
+                quoted_strings_can_be_null=False,
+                column_types=dict.fromkeys(self.names, pa.large_string()),
             ),
         )
         return pl.DataFrame(table), uneven
@@ -114,26 +119,68 @@ class DelimitedRows:
         return (cells + [""] * width)[:width]
 
 
+def _is_utf8(data: bytes) -> bool:
+    """Polars checks ten times as fast as Python decodes."""
+    try:
+        return data.isascii() or pl.Series([data]).cast(pl.String).count() == 1
+    except pl.exceptions.PolarsError:
+        return False
+
+
 def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
     """A file that `may_be_prose` is a document a line, unless it looks like a table."""
-    needed = layout.header_row or 0
-    head = stream.head(size := 200_000)
+    head = stream.head(size := _HEAD_BYTES)
     start = len(_BYTE_ORDER_MARK) if head.startswith(_BYTE_ORDER_MARK) else 0
+    wanted = HEADER_SEARCH_ROWS + (layout.header_row or 0)
     while True:  # rows may be whole books
         dialect = Dialect(layout.separator or _separator(head[start:], layout), layout.quotes)
-        ends = dialect.row_ends(head[start:] + b"\n" * (len(head) < size))
-        if len(head) < size or len(ends) > 3 + needed or size > limits.MAX_DOCUMENT_BYTES:
+        ends = dialect.row_ends(head[start:] + b"\n" * (len(head) < size))[:wanted]
+        if len(head) < size or len(ends) > 3 + (layout.header_row or 0) or size > _LONGEST_HEAD:
             break
         head = stream.head(size := 8 * size)
-    rows = _first_rows(head[start:], dialect, min(len(ends), HEADER_SEARCH_ROWS + needed) or 1)
+    head = head[start : start + (ends[-1] if len(ends) else _HEAD_BYTES)]
+    rows = _first_rows(head, dialect, wanted)
     if may_be_prose and layout == Layout(encoding=layout.encoding) and _evenness(rows) <= 0.7:
         note("Each line is a document.")
         body = _Body(stream, Dialect("\n", "none"), ["text"], start)
     else:
+        if not len(ends) and size > _LONGEST_HEAD and layout.header_row != 0:
+            raise TermwiseError(
+                f"The first row of {stream.file.name} is over {size / 1e6:.0f} MB long, so it is "
+                "no header. If the file has none, give `header_row=0`."
+            )
+        if layout.header_row in (None, 1) and _has_row_names(rows, head, dialect):
+            rows[0] = ["row name", *rows[0]]
+            if dialect.quotes is None and b'\\"' in head:
+                dialect = replace(dialect, quotes="backslash")
         names, skipped = find_header(rows, layout, stream.file.name)
-        start += int([0, *ends, len(head)][skipped])
-        body = _Body(stream, dialect, names, start)
+        offset = int([0, *ends, len(head)][skipped])
+        dialect = replace(dialect, bare_na=_quotes_all_words(head, offset, dialect))
+        body = _Body(stream, dialect, names, start + offset)
     return Table(Separately(body) if stream.seekable else [body])
+
+
+def _has_row_names(rows: list[list[str]], head: bytes, dialect: Dialect) -> bool:
+    """R's write.table starts each row with its name, and gives those no heading."""
+    below = [row for row in rows[1:] if row]
+    return (
+        (head.startswith(b'"') or dialect.separator == "\t")
+        and len(below) > 1
+        and 0 < len(rows[0]) == min(map(len, below)) - 1
+        and (len(rows[0]) > 1 or below[0][0] == "1")
+        and any(row[-1].strip() for row in below)
+        and len({row[0] for row in below}) == len(below)
+    )
+
+
+def _quotes_all_words(head: bytes, start: int, dialect: Dialect) -> bool:
+    """Whether the rows from `start` have no word outside quotes but R's own, such as NA."""
+    text = head[start:].decode(errors="replace")
+    outside = " ".join(
+        text.replace('\\"', "" if dialect.quotes == "backslash" else '"').split('"')[::2]
+    )
+    has_words = re.search(r"\b(?!(NA|TRUE|FALSE|NaN|Inf|UTC)\b)[^\W\d]", outside)
+    return dialect.quotes != "none" and b'"' in head and not has_words
 
 
 def _first_rows(head: bytes, dialect: Dialect, count: int) -> list[list[str]]:
@@ -150,6 +197,8 @@ def _separator(head: bytes, layout: Layout) -> str:
         first = next((row for row in rows if any(row)), [])
         return _evenness(rows) + (len(first) > 1) / 2 - (separator != ",") / 1000
 
+    if re.match(rb'"[^"\n]*"( "[^"\n]*")+\r?\n', head):  # as R's write.table does by default
+        return " "
     return max(",\t;|", key=evenness)
 
 

@@ -9,39 +9,42 @@ import numpy as np
 import polars as pl
 
 from termwise.base import limits
+from termwise.base.arrays import Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.names import listed
 from termwise.base.notes import note
-from termwise.io.frames import find_column
-from termwise.io.layout import Table
+from termwise.io.documents import UNREAD_ENDINGS, document_text, is_document, is_formatted
+from termwise.io.frames import as_series, find_column
+from termwise.io.layout import Needed, Table
 from termwise.io.paths import File, Found
-from termwise.io.streams import Stream
 from termwise.io.tables import TABLE_ENDINGS
 
-_DOCUMENT_ENDING = re.compile(r"\.(txt|text|md|rst|\d+)|")
+_ABOUT_THE_DATA = re.compile(r"(?i)(read_?me|licen[cs]e|code_?book|changelog)[^/]*")
 _SPARK_PART = re.compile(r"(^|/)part-(\w-)?\d{5}[^/]*$")
 
 
 def choose_files(found: Found) -> tuple[Found, bool]:
     """The documents or the tables, whichever are more; and whether they are documents."""
     if not found.is_collection:
-        return found, False
+        return found, is_formatted(found.files[0].ending) and found.files[0].ending != ".xml"
     tables, documents, others = [], [], []
     for file in found.files:
         if file.ending in TABLE_ENDINGS or _SPARK_PART.search(file.name):
             tables.append(file)
-        elif found.were_named or _DOCUMENT_ENDING.fullmatch(file.ending):
+        elif is_document(file.ending) or (found.were_named and file.ending not in UNREAD_ENDINGS):
             documents.append(file)
         else:
             others.append(file)
-    are_documents = len(documents) > len(tables)
+    are_documents = not tables or sum(
+        not _ABOUT_THE_DATA.fullmatch(file.name) for file in documents
+    ) > len(tables)
     files, skipped = (documents, tables + others) if are_documents else (tables, documents + others)
     kinds = list(Counter(file.ending or file.name for file in skipped))
     if not files:
         raise TermwiseError(
-            f"There is no text: {found.name} holds no .txt files and no tables"
-            + (f", only {listed(kinds)}. Save the documents as .txt." if kinds else ".")
+            f"There is no text: {found.name} holds no documents or tables that termwise reads"
+            + (f", only {listed(kinds)}. Save documents as .txt, .docx or .pdf." if kinds else ".")
         )
     if skipped:
         note(f"Skipped {counted(len(skipped), 'other file')}: {listed(kinds, 5)}.")
@@ -54,9 +57,23 @@ class _Documents:
     metadata: pl.DataFrame
     encoding: str | None
 
-    def frame(self) -> pl.DataFrame:
-        texts = [Stream.open(file, self.encoding).text() for file in self.files]
-        return self.metadata.with_columns(text=pl.Series(texts))
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
+        is_needed = needed is None or "text" in needed
+        texts = [document_text(file, self.encoding) if is_needed else "" for file in self.files]
+        return self.metadata.with_columns(text=as_series(texts, "texts"))
+
+
+def report_scans(files: list[File], empty_rows: Ints) -> None:
+    """Say which PDF files gave no words, and why that may be."""
+    scans = [files[row - 1].name for row in empty_rows if files[row - 1].ending == ".pdf"]
+    message = (
+        f"There is no text in {counted(len(scans), 'PDF file')}: {listed(scans, 5)}. A scan holds "
+        "only pictures, until a program such as OCRmyPDF adds the text."
+    )
+    if len(scans) == len(files):
+        raise TermwiseError(message)
+    if scans:
+        note(message)
 
 
 def open_documents(
@@ -65,7 +82,7 @@ def open_documents(
     """The columns are `text`, `file`, `group` and `folder`, and those of `metadata`."""
     largest = max(files, key=lambda file: file.size)
     if largest.size > limits.MAX_DOCUMENT_BYTES:
-        raise limits.too_large(largest.name, largest.size)
+        raise limits.too_large(largest.name)
     path = pl.col("file")
     frame = pl.DataFrame({"file": [file.name for file in files]}).with_columns(
         group=path.str.extract("^([^/]*)/"), folder=path.str.extract("^(.*)/")

@@ -1,5 +1,6 @@
 """Take columns and tables from any library, and find columns by name."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import listed, loosely, matching, suggestion
 
 TEXT_NAMES = ("text", "texts", "body", "content", "tokens")
+# How programs write a missing number. Among labels, these are labels.
+MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
 
 
 def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
@@ -31,6 +34,8 @@ def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
         series = as_factor(_from_objects(factor.categories), factor.codes)
     elif kind.startswith("period"):
         series = _from_objects(values)
+    elif re.match(r"datetime64.*([-+]\d|Offset)", kind):  # Polars takes only named zones
+        series = pl.Series(getattr(values, "dt", values).tz_localize(None))  # type: ignore[union-attr]
     elif hasattr(values, "null_count"):  # of Arrow
         series = _from_arrow(values)
     else:
@@ -91,11 +96,23 @@ def _unnested(name: str, column: pl.Series) -> dict[str, pl.Series]:
 
 
 def _from_arrow(values: Any) -> pl.Series:
-    if str(values.type).startswith("dictionary"):
+    kind = str(values.type)
+    if kind.startswith("dictionary"):
         values = values.combine_chunks() if hasattr(values, "chunks") else values
         codes = pl.Series(values.indices).cast(pl.Int64).fill_null(-1)
-        return as_factor(pl.Series(values.dictionary), codes)
-    return pl.Series(values)
+        return as_factor(_from_arrow(values.dictionary), codes)
+    if not re.search(r"decimal256|tz=[-+]|interval|union", kind):  # which Polars lacks
+        return pl.Series(values)
+    if kind.startswith("decimal"):
+        return pl.Series(values.cast("float64"))
+    if kind.startswith("timestamp"):
+        from pyarrow.compute import local_timestamp
+
+        return pl.Series(local_timestamp(values))
+    if kind.startswith("struct"):
+        fields = zip(values.type, values.flatten(), strict=True)
+        return pl.DataFrame({field.name: _from_arrow(one) for field, one in fields}).to_struct()
+    return _from_objects(values.to_pylist())
 
 
 def _from_objects(values: Iterable[Any]) -> pl.Series:
@@ -215,32 +232,41 @@ def find_column(name: str, columns: list[str], option: str) -> str:
     return found[0]
 
 
+def prose_sizes(frame: pl.DataFrame) -> dict[str, int]:
+    """A measure of the prose in each column of text. Links and identifiers are none."""
+    sizes, step = {}, frame.height // 5000 + 1
+    for column in frame.gather_every(step):
+        if column.dtype == pl.List(pl.String):
+            column = column.list.join(" ")
+        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+            cells = column.cast(pl.String).str.head(2000)
+            prose = cells.filter(cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}"))
+            letters = cells.str.contains(r"\p{L}").any()
+            sizes[column.name] = 100 * step * int(prose.str.len_bytes().sum()) + letters
+    return sizes
+
+
 def find_text_column(frame: pl.DataFrame, name: str | None) -> str:
     """The column named, or else the one that is plainly the text."""
     if name is not None:
         return find_column(name, frame.columns, "`text=`")
-    sizes: dict[str, int] = {}
-    for column in frame.gather_every(frame.height // 5000 + 1):
-        if column.dtype == pl.List(pl.String):
-            column = column.list.join(" ")
-        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-            # Links and identifiers are long but are not prose.
-            cells = column.cast(pl.String).str.head(2000)
-            prose = cells.filter(cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}"))
-            letters = cells.str.contains(r"\p{L}").any()
-            sizes[column.name] = 100 * int(prose.str.len_bytes().sum()) + letters
+    called_text = [name for name in frame.columns if loosely(name) == "text"]
+    if len(called_text) == 1 and prose_sizes(frame[:1, called_text]):
+        return called_text[0]
+    sizes = prose_sizes(frame)
     ranked = sorted((name for name in sizes if sizes[name]), key=lambda name: -sizes[name])
     close = [name for name in ranked if 3 * sizes[name] > sizes[ranked[0]]]
     named = [name for name in sizes if loosely(name) in TEXT_NAMES]
-    called_text = [name for name in named if loosely(name) == "text"]
-    for candidates in (called_text, close, [name for name in named if name in close]):
+    for candidates in (close, [name for name in named if name in close]):
         if len(candidates) == 1:
             return candidates[0]
     if not close:
         raise TermwiseError(
             f"There is no text in any column ({listed(frame.columns)}). Name one with `text=`."
         )
-    raise TermwiseError(f"The text could be in any of {listed(close)}. Choose one with `text=`.")
+    raise TermwiseError(
+        f"The text could be in any of {listed(close)}. Choose one with `text=`, or several."
+    )
 
 
 def text_sizes(texts: pl.Series) -> Ints:

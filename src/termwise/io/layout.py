@@ -1,19 +1,20 @@
-"""What every kind of table file has in common, and where the header of a sheet is."""
+"""What every kind of table file has in common."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import polars as pl
 
+from termwise.base import limits
 from termwise.base.errors import TermwiseError, check_choice, check_whole
-from termwise.base.names import loosely
+from termwise.base.names import listed, matching, suggestion
 from termwise.base.notes import note
-from termwise.io.frames import TEXT_NAMES
+from termwise.io.frames import prose_sizes
 
-HEADER_SEARCH_ROWS = 60
+Needed: TypeAlias = frozenset[str] | None  # names, as `loosely` spells them; None for all
+
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "none": "\n"}
 
 
@@ -21,7 +22,7 @@ _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space"
 class Layout:
     """What the user has said about a file."""
 
-    text: str | None = None
+    text: str | Sequence[str] | None = None
     encoding: str | None = None
     separator: str | None = None
     quotes: str | None = None
@@ -45,7 +46,8 @@ class Layout:
 class Piece(Protocol):
     """Says where some rows of a table are."""
 
-    def frame(self) -> pl.DataFrame: ...
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
+        """The rows. A reader may save work by leaving out the columns that are not `needed`."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,12 @@ class Table:
     runs: Iterable[Iterable[Piece]]  # the pieces of one run can only be reached in order
     typed: bool = False  # the file itself says which columns are numbers and dates
     name: str | None = None  # of its file, where that is one of several
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, typed: bool = False) -> "Table":
+        """A table that was read whole, in pieces that threads can share."""
+        rows = int(frame.height * limits.BATCH_BYTES / max(frame.estimated_size(), 1)) + 1
+        return cls([[Loaded(piece)] for piece in frame.iter_slices(rows)], typed)
 
     def pieces(self) -> Iterator[Piece]:
         return chain.from_iterable(self.runs)
@@ -80,71 +88,33 @@ class Loaded:
 
     rows: pl.DataFrame
 
-    def frame(self) -> pl.DataFrame:
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
         return self.rows
 
 
-def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tuple[list[str], int]:
-    """The column names among a sheet's first rows, and how many rows come before the data."""
-    rows = [[cell.strip().lstrip("\ufeff") for cell in row] for row in rows]
-    if not any(map(any, rows)):
-        raise TermwiseError(f"There is no text: {name} is empty.")
-    if layout.header_row is None:
-        place = _header_place(rows, layout.text)
-        if any(map(any, rows[:place])):
-            note(f"Row {place + 1} was taken as the header; `header_row=` names another.")
-        elif len(rows[place]) == 1 and len(rows[place][0].split()) > 3:
-            note("Row 1 was taken as the header; if it is a text, give `header_row=0`.")
-    else:
-        place = layout.header_row - 1
-        if place >= len(rows):
-            raise TermwiseError(f"`header_row=` is {place + 1}, but {name} has fewer rows.")
-    cells = list(rows[place]) if place >= 0 else []
-    start = place + 1
-    if any(cell.startswith('{"ImportId"') for row in rows[start + 1 : start + 2] for cell in row):
-        note("Two rows under the header, which Qualtrics adds, were skipped.")
-        start += 2
-    reach = max(_reach(row) for row in rows[max(place, 0) :])
-    return _distinct(cells[:reach] if cells else [""] * reach), start
+def choose_table(frames: dict[str, pl.DataFrame], layout: Layout, name: str) -> str:
+    """Among a file's tables: the one named, or else the one with nearly all of the prose."""
+    if layout.sheet is not None:
+        return find_sheet(str(layout.sheet), list(frames))
+    prose = {key: sum(prose_sizes(frame).values()) for key, frame in frames.items()}
+    close = [key for key in frames if 10 * prose[key] >= max(prose.values())]
+    if len(close) > 1:
+        raise TermwiseError(
+            f"{name} holds several tables: {listed(close)}. Choose one with `sheet=`."
+        )
+    if len(frames) > 1:
+        note(f"Of the tables in {name}, {close[0]!r} was read; `sheet=` names another.")
+    return close[0]
 
 
-def _reach(row: Sequence[str]) -> int:
-    return max((place for place, cell in enumerate(row, 1) if cell), default=0)
-
-
-def _header_place(rows: Sequence[Sequence[str]], text: str | None) -> int:
-    # pandas and R leave the first column without a name.
-    filled = [sum(map(bool, row)) + (len(row) > 1 and not row[0] and bool(row[1])) for row in rows]
-    sizes = sorted(size for size in filled if size)
-    usual = sizes[len(sizes) // 2]
-    if filled[:2] == [1, 0]:  # a title, perhaps over rows that are mostly unanswered
-        usual = max(usual, min(sizes[-1], 2))
-    full = next(place for place, size in enumerate(filled) if size >= usual)
-    # A title is much narrower than the table, or has an empty row under it.
-    after_gap = max((place + 1 for place in range(full) if not filled[place]), default=0)
-    likely = next(place for place in range(after_gap, full + 1) if 2 * filled[place] > usual)
-    # Under a true header the rows are even. One column of texts with commas in them is not.
-    widths = [len(row) for row in rows[likely:] if any(row)]
-    if widths.count(widths[0]) < 0.7 * len(widths):
-        likely = next(place for place in range(after_gap, full + 1) if filled[place])
-
-    wanted = {loosely(str(text))} if text is not None else set(TEXT_NAMES)
-    named = [place for place, row in enumerate(rows) if wanted & set(map(loosely, row))]
-    if text is None:  # "text" may also be a value, so it counts only where a table could begin
-        named = [place for place in named if place == 0 or not filled[place - 1]]
-    return likely if likely in named or not named else named[0]
-
-
-def _distinct(cells: Sequence[str]) -> list[str]:
-    names: dict[str, None] = {}
-    seen: Counter[str] = Counter()
-    for place, cell in enumerate(cells, 1):
-        name = base = " ".join(cell.split()) or f"column {place}"
-        while name in names:
-            seen[base] += 1
-            name = f"{base} ({seen[base] + 1})"
-        names[name] = None
-    return list(names)
+def find_sheet(sheet: str, names: list[str]) -> str:
+    if found := matching(sheet, names):
+        return found[0]
+    if sheet.isdecimal() and 1 <= int(sheet) <= len(names):
+        return names[int(sheet) - 1]
+    raise TermwiseError(
+        f"There is no sheet {sheet!r}.{suggestion(sheet, names)} The sheets are {listed(names)}."
+    )
 
 
 def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:

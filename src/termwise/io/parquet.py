@@ -1,4 +1,4 @@
-"""Parquet, through Arrow.
+"""Parquet and Feather, through Arrow.
 
 Polars holds a whole row group to give any of its rows, and pandas puts a million rows in each.
 """
@@ -8,10 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
 from termwise.base import limits
+from termwise.base.names import loosely
 from termwise.io.frames import from_arrow
-from termwise.io.layout import Loaded, Table
+from termwise.io.layout import Needed, Table
 from termwise.io.paths import File, reading
+from termwise.io.streams import read_bytes
 
 _BATCHES_A_RUN = 4  # at least; each run reads the file's index again
 _MOST_ROWS = 50_000  # in a batch, since texts that repeat take almost no room in the file
@@ -23,11 +27,36 @@ class _RowGroups:
     groups: range
     batch_rows: int
 
-    def __iter__(self) -> Iterator[Loaded]:
+    def __iter__(self) -> Iterator["_Rows"]:
         with _opened(self.file) as reader:
             for batch in reader.iter_batches(self.batch_rows, self.groups, use_threads=False):
-                batch.validate(full=True)  # or damaged text would pass for UTF-8
-                yield Loaded(from_arrow(batch))
+                yield _Rows(batch, self.file.name)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    batch: Any
+    name: str
+
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
+        # A nested column is needed if any of its fields is.
+        wanted = [
+            name
+            for name in self.batch.schema.names
+            if needed is None or any(one.startswith(loosely(name)) for one in needed)
+        ]
+        with reading(self.name):
+            batch = self.batch.select(wanted) if wanted else self.batch
+            batch.validate(full=True)  # or damaged text would pass for UTF-8
+            return from_arrow(batch)
+
+
+def open_feather(file: File) -> Table:
+    from pyarrow import BufferReader, feather
+
+    with reading(file.name):
+        table = feather.read_table(BufferReader(read_bytes(file, limits.MAX_WHOLE_FILE_BYTES)))
+    return Table.of(_Rows(table, file.name).frame(), typed=True)
 
 
 def open_parquet(file: File) -> Table:

@@ -14,12 +14,14 @@ import numpy as np
 from termwise.base.arrays import Ints
 
 _QUOTE, _SPACE, _FEED, _RETURN = b'" \n\r'
+_CELLS_TRIED = 100  # of several lines, in each span
 
 
 @dataclass(frozen=True)
 class Dialect:
     separator: str  # a line feed where there is one column
     quotes: str | None  # None where the user has not said
+    bare_na: bool = False  # NA without quotes is missing, as R writes it
 
     def rows(self, text: str) -> Iterator[list[str]]:
         """Rows of any length, by Python's slower parser."""
@@ -45,9 +47,16 @@ class Dialect:
     def row_ends(self, data: bytes) -> Ints:
         """The offset after each row."""
         breaks = _line_breaks(data)
-        return np.add(breaks[self.cell_quotes(data).searchsorted(breaks) % 2 == 0], 1)
+        ends: Ints = breaks[self.cell_quotes(data).searchsorted(breaks) % 2 == 0] + 1
+        return ends
 
     def whole_rows(self, data: bytes) -> int:
+        """The last of `row_ends`, sought from the end."""
+        quotes, end = self.cell_quotes(data), len(data)
+        while at := data.rfind(b"\n", 0, end) + 1 or data.rfind(b"\r", 0, max(end - 1, 0)) + 1:
+            if (before := quotes.searchsorted(at)) % 2 == 0:
+                return at
+            end = int(quotes[before - 1])
         return int(self.row_ends(data).max(initial=0))
 
     def stray_quote(self, data: bytes, quotes: Ints, width: int) -> int | None:
@@ -68,7 +77,8 @@ class Dialect:
             return int(opens[~ends][0])
         # A cell is suspect if each of its lines would make a whole row. In prose, a comma comes
         # before a space, or ends a line such as "Dear Sir,".
-        marks = np.flatnonzero(codes[:-1] == ord(self.separator))
+        opens, lines = opens[:_CELLS_TRIED], lines[:_CELLS_TRIED]
+        marks = np.flatnonzero(codes[: breaks[lines[-1, 1]]] == ord(self.separator))
         marks = marks[~np.isin(codes[marks + 1], [_SPACE, *([_FEED, _RETURN] * (width == 2))])]
         misfits = np.cumsum(
             np.append(0, np.diff(marks.searchsorted(breaks), prepend=0) != width - 1)
@@ -94,7 +104,8 @@ class Dialect:
         may_open = self._is_boundary(codes[before.clip(0)]) | (before < 0)
         places = np.arange(len(firsts))
         opens = (places - np.maximum.accumulate(np.where(may_open, -1, places))) % 2 == 1
-        return np.where(opens, firsts, lasts).compress(opens | np.append(False, opens)[:-1])
+        found: Ints = np.where(opens, firsts, lasts)[opens | np.append(False, opens)[:-1]]
+        return found
 
     def unpadded(self, data: bytes, quotes: Ints) -> Any:
         """The bytes without the space that people type before a quoted cell: `1, "a, b"`."""
@@ -109,7 +120,7 @@ class Dialect:
 def _line_breaks(data: bytes) -> Ints:
     """The offset of each line feed, and of each carriage return that stands for one."""
     codes = np.frombuffer(data, np.uint8)
-    is_break = codes == _FEED
-    if _RETURN in data:
-        is_break[:-1] |= (codes[:-1] == _RETURN) & ~is_break[1:]
-    return np.flatnonzero(is_break)
+    low = np.flatnonzero(codes <= _RETURN)
+    following = codes[np.minimum(low + 1, len(codes) - 1)]
+    is_lone_return = (codes[low] == _RETURN) & (following != _FEED) & (low + 1 < len(codes))
+    return low.compress((codes[low] == _FEED) | is_lone_return)

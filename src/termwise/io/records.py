@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,9 @@ import polars as pl
 
 from termwise.base import limits
 from termwise.base.errors import TermwiseError
-from termwise.base.names import listed
+from termwise.io.fields import records_frame
 from termwise.io.frames import as_frame
-from termwise.io.layout import Loaded, Separately, Table
+from termwise.io.layout import Layout, Needed, Separately, Table, choose_table
 from termwise.io.streams import Span, Stream
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\[(?=\s*\{))?")
@@ -36,9 +36,24 @@ class _Lines:
 class _SomeLines:
     span: Span
 
-    def frame(self) -> pl.DataFrame:
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
         records, _ = _decode(self.span.text(), self.span, is_last=True)
-        return _from_records(records, self.span.stream.file.name)
+        return _Records(records, self.span.stream.file.name).frame(needed)
+
+
+@dataclass(frozen=True)
+class _Records:
+    records: list[Any]
+    name: str
+
+    def frame(self, needed: Needed = None) -> pl.DataFrame:
+        if self.records and all(isinstance(one, str) for one in self.records):
+            return as_frame({"text": self.records})
+        if not all(isinstance(one, dict) for one in self.records):
+            raise TermwiseError(
+                f'{self.name} must hold records, such as {{"text": "…", "group": "a"}}.'
+            )
+        return records_frame(self.records, needed)
 
 
 @dataclass(frozen=True)
@@ -48,13 +63,13 @@ class _List:
     stream: Stream
     start: int
 
-    def __iter__(self) -> Iterator[Loaded]:
+    def __iter__(self) -> Iterator[_Records]:
         name, rest = self.stream.file.name, ""
         for span in self.stream.spans(self.start, lambda data: data.rfind(b"}") + 1):
             records, rest = _decode(rest + span.text(), span, is_last=False)
             if len(rest) > limits.MAX_DOCUMENT_BYTES:
-                raise limits.too_large(f"A record in {name}", len(rest))
-            yield Loaded(_from_records(records, name))
+                raise limits.too_large(f"A record in {name}")
+            yield _Records(records, name)
         if rest.strip() != "]":
             raise TermwiseError(f"{name} is cut short: its list has no closing ].")
 
@@ -70,12 +85,13 @@ def _decode(text: str, span: Span, is_last: bool) -> tuple[list[Any], str]:
         reason = getattr(error, "msg", "It is nested too deeply, or has too long a number")
         is_cut = reason.startswith("Unterminated") or getattr(error, "pos", 0) >= len(text)
         if is_last or not (is_cut or text[at:].strip() == "]"):
-            place = span.place(span.size - len(text[at:].encode()))
+            fault = at if is_cut else getattr(error, "pos", at)
+            place = span.place(span.size - len(text[fault:].encode()))
             raise TermwiseError(f"The record on {place} is not valid JSON: {reason}.") from error
     return records, text[at:]
 
 
-def open_json(stream: Stream, has_lines: bool) -> Table:
+def open_json(stream: Stream, layout: Layout, has_lines: bool) -> Table:
     name, head = stream.file.name, stream.head(4_000_000)
     opening = _OPENING.match(head)
     assert opening is not None
@@ -83,49 +99,35 @@ def open_json(stream: Stream, has_lines: bool) -> Table:
         return Table([_List(stream, opening.end())])
     if has_lines or _SECOND_LINE.match(head, opening.end()):
         return Table(Separately(_Lines(stream)) if stream.seekable else [_Lines(stream)])
-    text = stream.text()
-    try:
-        return Table([[Loaded(_from_document(_DECODER.decode(text), name))]])
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise TermwiseError(f"{name} is not valid JSON: {error}.") from error
+    text = stream.text(limits.MAX_WHOLE_FILE_BYTES)
+    found, _ = _decode(text, Span(stream, 0, len(text.encode()), b""), is_last=True)
+    whole = found[0] if len(found) == 1 else found
+    lists = dict(_record_lists(whole)) or {"": _as_records(whole)}
+    frames = {key: _Records(records, name).frame() for key, records in lists.items()}
+    return Table.of(frames[choose_table(frames, layout, name)])
 
 
-def _from_document(whole: Any, name: str) -> pl.DataFrame:
-    """The table in a list, in an object around a list, or in any of pandas' layouts."""
+def _record_lists(whole: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """The lists of records in an object, or in an object inside it."""
+    for key, value in whole.items() if isinstance(whole, dict) else ():
+        if isinstance(value, list) and value and all(isinstance(one, dict) for one in value):
+            yield prefix + key, value
+        elif not prefix and len(whole) < 20:  # a longer one has a record under each key
+            yield from _record_lists(value, f"{key}.")
+
+
+def _as_records(whole: Any) -> list[Any]:
+    """The rows of a list, of an object with a record under each key, or of pandas' layouts."""
     if not isinstance(whole, dict):
-        return _from_records(whole if isinstance(whole, list) else [None], name)
+        return whole if isinstance(whole, list) else [None]
     lists = {key: value for key, value in whole.items() if isinstance(value, list) and value}
-    tables = [key for key, value in lists.items() if isinstance(value[0], dict)]
-    if len(tables) > 1:
-        raise TermwiseError(f"{name} holds several tables: {listed(tables)}. Save one alone.")
-    if tables:
-        return _from_records(lists[tables[0]], name)
     if {"columns", "data"} <= lists.keys() and all(isinstance(r, list) for r in lists["data"]):
-        names = [str(column) for column in lists["columns"]]
-        return _from_records([dict(zip(names, row, strict=False)) for row in lists["data"]], name)
+        return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
     if whole and all(isinstance(value, dict) for value in whole.values()):
         rows = list(dict.fromkeys(key for value in whole.values() for key in value))
-        if not all(key.isdigit() for key in rows):  # a record under each key
-            return _from_records([{"id": key} | record for key, record in whole.items()], name)
-        return as_frame({key: [cells.get(row) for row in rows] for key, cells in whole.items()})
+        if not all(key.isdigit() for key in rows):
+            return [{"id": key} | record for key, record in whole.items()]
+        return [{key: cells.get(row) for key, cells in whole.items()} for row in rows]
     if len(lists) == len(whole) and len(set(map(len, lists.values()))) == 1:
-        return as_frame(lists)
-    return _from_records([whole], name)
-
-
-def _from_records(records: list[Any], name: str) -> pl.DataFrame:
-    if records and all(isinstance(one, str) for one in records):
-        return as_frame({"text": records})
-    if not all(isinstance(one, dict) for one in records):
-        raise TermwiseError(f'{name} must hold records, such as {{"text": "…", "group": "a"}}.')
-    records = [dict(_fields(one)) for one in records]
-    names = dict.fromkeys(key for record in records for key in record)
-    return as_frame({key: [record.get(key) for record in records] for key in names})
-
-
-def _fields(record: dict[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _fields(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    return [whole]

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from termwise.io.paths import File, one_file, reading
 _LOSSY = "-lossy"
 _SAMPLE_BYTES = 100_000
 _SAMPLED_MEGABYTES = 32
+_WESTERN_MARKS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüßÄÉÖÜ£€°©®½‘’“”–—…•«»\xa0".encode("cp1252"))
 
 
 @contextmanager
@@ -71,26 +73,29 @@ class Stream:
             except UnicodeError as error:
                 raise self.undecodable(self.file.name) from error
 
-    def head(self, size: int = -1) -> bytes:
+    def head(self, size: int) -> bytes:
         with self._reader() as read:
             return read(size)
 
-    def text(self) -> str:
-        return Span(self, 0, 0, self.head()).text().removeprefix("\ufeff")
+    def text(self, limit: int) -> str:
+        with self._reader() as read:
+            data = _within(read, limit, self.file.name)
+        return Span(self, 0, 0, data).text().removeprefix("\ufeff")
 
     def spans(self, start: int, whole_records: Callable[[bytes], int]) -> Iterator["Span"]:
         """Cut what follows `start`. `whole_records` gives the length of those in some bytes."""
         with self._reader() as read:
             first, data = True, b""
             while True:
-                more = read(max(self.span_bytes, len(data), first * start))
+                growth = min(len(data), limits.MAX_DOCUMENT_BYTES - len(data))
+                more = read(max(self.span_bytes, growth, first * start))
                 data, first = (data + more)[first * start :], False
                 size = whole_records(data) if more else len(data)
                 if size:
                     yield Span(self, start, size, None if self.seekable else data[:size])
                     start, data = start + size, data[size:]
                 elif len(data) > limits.MAX_DOCUMENT_BYTES:
-                    raise limits.too_large(f"The row on {self.place(start)}", len(data))
+                    raise limits.too_large(f"The row on {self.place(start)}")
                 if not more:
                     return
 
@@ -139,16 +144,48 @@ class Span:
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     """A whole text file, or pipe."""
-    return Stream.open(one_file(path), encoding).text()
+    return Stream.open(one_file(path), encoding).text(limits.MAX_WHOLE_FILE_BYTES)
+
+
+def read_bytes(file: File, limit: int) -> bytes:
+    with unpacked(file.path, file.name) as data:
+        return _within(data.read, limit, file.name)
+
+
+def _within(read: Callable[[int], bytes], limit: int, name: str) -> bytes:
+    """All that there is to read. It is measured on the way, as a file may unpack to any size."""
+    whole = io.BytesIO()
+    while block := read(1 << 18):
+        if whole.write(block) and whole.tell() > limit:
+            raise limits.too_large(name, limit)
+    return whole.getvalue()
+
+
+def opened_zip(data: bytes, name: str, limit: int) -> Any:
+    """An Office file, which is a zip archive of XML."""
+    from zipfile import ZipFile
+
+    archive = ZipFile(io.BytesIO(data))
+    if sum(one.file_size for one in archive.infolist() if one.filename.endswith(".xml")) > limit:
+        raise limits.too_large(name, limit)
+    return archive
 
 
 def _detect(data: Any, name: str) -> str:
-    sample = _telling_lines(data)
-    as_utf8 = sample.decode(errors="replace")
-    if 8 * sample.count(0) <= len(sample) and "\ufffd" not in as_utf8[:-1]:
+    blocks = _telling_blocks(data)
+    first = next(blocks, b"")
+    if not _is_wide(first) and "\ufffd" not in first.decode(errors="replace")[:-1]:
         return "utf-8"  # at once, since chardet takes 0.1 s to start
     import chardet
 
+    # Only lines with accents tell encodings apart. Their neighbours show the language.
+    lines = b"".join([first, *islice(blocks, 9)]).splitlines(keepends=True)
+    threes = (b"".join(lines[at : at + 3]) for at in range(0, len(lines), 3))
+    sample = b"".join(some for some in threes if not some.isascii() or 0 in some)
+    as_utf8 = sample.decode(errors="replace")
+    marks = set(sample) - set(range(128))
+    if len(marks) <= 5 and marks <= _WESTERN_MARKS and not _is_wide(sample):
+        return "cp1252"  # so few accents fit many code pages, and this is by far the commonest
     encoding = chardet.detect(sample, prefer_superset=True)["encoding"]
     if encoding is None:
         raise TermwiseError(
@@ -160,16 +197,15 @@ def _detect(data: Any, name: str) -> str:
     return "utf-8" if is_mostly_utf8 and not encoding.lower().startswith("utf") else encoding
 
 
-def _telling_lines(data: Any) -> bytes:
-    """The first lines that are not plain ASCII, since only they tell encodings apart; and their
-    neighbours, which show the language where accents are few."""
-    sample = b""
+def _telling_blocks(data: Any) -> Iterator[bytes]:
+    """Blocks of lines that are not plain ASCII."""
     for _ in range(10 * _SAMPLED_MEGABYTES):
-        block = data.read(_SAMPLE_BYTES) + data.readline(_SAMPLE_BYTES)
-        if not block.isascii() or 8 * block.count(0) > len(block):  # UTF-16 is rich in zeros
-            lines = block.splitlines(keepends=True)
-            threes = (b"".join(lines[at : at + 3]) for at in range(0, len(lines), 3))
-            sample += b"".join(some for some in threes if not some.isascii() or 0 in some)
-        if not block or len(sample) >= _SAMPLE_BYTES // 4:
-            break
-    return sample
+        if not (block := data.read(_SAMPLE_BYTES) + data.readline(_SAMPLE_BYTES)):
+            return
+        if not block.isascii() or _is_wide(block):
+            yield block
+
+
+def _is_wide(block: bytes) -> bool:
+    """UTF-16 is rich in zeros."""
+    return 0 in block and 8 * block.count(0) > len(block)
