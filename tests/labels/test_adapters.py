@@ -306,3 +306,17 @@ def test_tomotopy_saved_without_its_documents(planted, kind, options):
     labels = tw.label(type(model).loads(model.saves(full=False)))
     assert labels.table.equals(tw.label(model).table)
     assert labels.quality["share"].is_null().all()
+
+
+def test_a_vectoriser_given_as_the_vocabulary_cuts_the_texts(planted):
+    text = pytest.importorskip("sklearn.feature_extraction.text")
+    texts = [f"{one} http://nyti.ms/{row}" for row, one in enumerate(planted.texts)]
+    vectoriser = text.CountVectorizer(ngram_range=(1, 2), min_df=5)
+    counts = vectoriser.fit_transform(texts)
+    weights = np.eye(3)[planted.theme_of].T @ counts
+    for corpus in texts, tw.Corpus.from_texts(texts):
+        labels = tw.label(weights, corpus, vectoriser)
+        np.testing.assert_array_equal(labels.word_counts, counts.sum(axis=0).A1)
+    words = text.CountVectorizer().fit(planted.texts)
+    weights = np.eye(3)[planted.theme_of].T @ words.transform(planted.texts)
+    assert planted.found_in(tw.label(weights, planted.tokens, words))

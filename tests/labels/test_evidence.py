@@ -174,9 +174,9 @@ def test_copies_are_shown_once(planted):
 
 @pytest.mark.parametrize("make", [list, tw.Corpus.from_texts])
 def test_another_librarys_model_sees_the_texts_as_they_were(planted, make):
-    footer = "share this story on digg stumble newsvine reddit permalink &amp; more"
+    footer = "share this story on digg stumble newsvine reddit permalink &amp; more http://bit.ly/x"
     texts = [f"{text}. {footer}" for text in planted.texts] + planted.texts[:1] * 3
-    words = [*planted.vocabulary, "digg", "permalink", "amp"]
+    words = [*planted.vocabulary, "digg", "ly", "amp"]
     weights = np.zeros((4, len(words)))
     weights[:3, :-3], weights[3, -3:] = planted.beta, 1
     labels = tw.label(weights, make(texts), words)

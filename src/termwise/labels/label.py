@@ -18,7 +18,7 @@ from termwise.labels import quality
 from termwise.labels.importers.files import read_vocabulary, read_word_counts
 from termwise.labels.importers.objects import adapt, library_of
 from termwise.labels.matrix import TopicMatrix, as_matrix, check_document_topic
-from termwise.labels.model import TopicModel
+from termwise.labels.model import TopicModel, analyser_of
 from termwise.labels.ranking import Ranking, likeliest_words
 from termwise.labels.result import TABLE_DEPTH, Labels
 from termwise.labels.vocabulary import check_order, check_width, counts_by_column
@@ -98,14 +98,13 @@ def _label(
     figures = quality.of_topics(matrix, numbers, likeliest, source.dead)
     usage = robust = None
     if corpus is not None:
-        from termwise.labels import documents, evidence  # these load the compiler, which is slow
+        from termwise.labels import alignment, documents, evidence  # these are slow to load
 
         corpus = documents.as_corpus(corpus, terms, source)
+        importance = alignment.main_words(matrix, likeliest, figures["dead"])
         known = source.document_topic if shares is None else shares
-        corpus, by_document = documents.model_counts(corpus, source, terms, known)
-        documents.check_overlap(
-            matrix, likeliest, figures["dead"], by_document.getnnz(axis=0), terms
-        )
+        corpus, by_document = alignment.model_counts(corpus, source, terms, importance, known)
+        alignment.check_overlap(importance, by_document.getnnz(axis=0), terms)
         found = evidence.TopicUsage(by_document, corpus.lengths, matrix)
         if shares is None:
             shares = evidence.find_shares(found, corpus, matrix, source)
@@ -138,7 +137,7 @@ def _label(
 
 def _with_words(source: TopicModel, vocabulary: Any, word_counts: Any) -> TopicModel:
     """The user's vocabulary and counts, each perhaps a file, take the place of the model's."""
-    files = list(source.files)
+    files, analyser = list(source.files), analyser_of(vocabulary) or source.analyser
     if isinstance(vocabulary, str | os.PathLike):
         files.append(Path(vocabulary).expanduser())
         vocabulary = read_vocabulary(files[-1])
@@ -152,6 +151,7 @@ def _with_words(source: TopicModel, vocabulary: Any, word_counts: Any) -> TopicM
         source,
         vocabulary=source.vocabulary if vocabulary is None else vocabulary,
         word_counts=source.word_counts if word_counts is None else word_counts,
+        analyser=analyser,
         files=tuple(files),
     )
 

@@ -34,6 +34,12 @@ def class_names(model: Any) -> set[str]:
     return {kind.__name__ for kind in type(model).__mro__}
 
 
+def analyser_of(vectoriser: Any) -> Callable[[str], list[str]] | None:
+    """How a scikit-learn vectoriser cuts a text into words. Anything else gives None."""
+    takes_texts = hasattr(type(vectoriser), "build_analyzer") and vectoriser.input == "content"
+    return vectoriser.build_analyzer() if takes_texts else None
+
+
 def no_topics(model: Any) -> TermwiseError:
     return TermwiseError(
         f"Cannot find topics in a {type(model).__name__}. Give a fitted topic model of termwise, "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from termwise.base.errors import TermwiseError, unfitted
-from termwise.labels.model import TopicModel, class_names
+from termwise.labels.model import TopicModel, analyser_of, class_names
 
 
 def adapt(model: Any) -> TopicModel:
@@ -68,8 +68,7 @@ def _from_pipeline(pipeline: Any) -> TopicModel:
         vocabulary = pipeline[:place].get_feature_names_out()
     except AttributeError:  # HashingVectorizer keeps no words, but the user may know them
         return source
-    analyser = steps[0].build_analyzer() if getattr(steps[0], "input", None) == "content" else None
-    return replace(source, vocabulary=_without_prefix(vocabulary), analyser=analyser)
+    return replace(source, vocabulary=_without_prefix(vocabulary), analyser=analyser_of(steps[0]))
 
 
 def _without_prefix(features: Any) -> list[str]:
