@@ -10,6 +10,7 @@ import polars as pl
 from termwise.base.arrays import Bools, Floats, Ints, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
+from termwise.labels.documents import AS_THEY_ARE
 from termwise.labels.matrix import TopicMatrix
 from termwise.labels.model import TopicModel
 from termwise.text.words import WordRules, fold
@@ -38,13 +39,11 @@ def model_counts(
     # The model was fitted elsewhere. Its topics may be of the very things that cleaning removes,
     # or of pieces of what is one word here, such as a link's "http" and "com".
     corpus = corpus.with_duplicates()
-    rules, keys = corpus.rules, _matching_keys(corpus, terms)
-    counts = corpus.counts_for(rules, keys)
+    counts = corpus.counts_for(corpus.rules, _matching_keys(corpus, terms))
     differs = corpus.removed_totals.height or importance[counts.getnnz(axis=0) == 0].any()
-    if differs and corpus.has_texts and not rules.own_tokens and not rules.segment:
-        tokenizer = source.analyser or _plain_words
-        other_rules = replace(rules, clean=False, own_tokens=True, tokenizer=tokenizer)
-        counts = counts.maximum(corpus.counts_for(other_rules, keys))
+    if differs and corpus.has_texts and not corpus.rules.own_tokens and not corpus.rules.segment:
+        rules = replace(AS_THEY_ARE, own_tokens=True, tokenizer=source.analyser or _plain_words)
+        counts = counts.maximum(corpus.counts_for(rules, terms.to_list()))
     return corpus, counts
 
 
