@@ -46,7 +46,7 @@ def test_topics_are_printed_with_documents_and_effects(cli, posts):
         set(line.split(", ")) for line in re.findall(r"(?m)^\d +\S+% +100% +(.*)$", done.stdout)
     ]
     assert sorted(lists, key=sorted) == [set(FARM), set(BANK)]
-    for part in ("Representative documents", "party[Urban], against Rural", "--over"):
+    for part in ("Representative documents", "party[Urban]", "against Rural", "--over"):
         assert part in done.stdout
     for part in ("Stop list: English", "at least 2 documents", "1 row (no text)", "with bound"):
         assert part in done.stderr

@@ -1,5 +1,6 @@
 """A topic model's tables, as grids for people to read. `headings` give each topic a few words."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
 from termwise.base.display import Grid, counted
+from termwise.columns.formulas.design import INTERCEPT
 from termwise.labels.result import Labels
 from termwise.topics.fitted import FittedModel
 from termwise.topics.stability import STABLE
@@ -57,22 +59,27 @@ def overview_grid(model: FittedModel, labels: Labels, top: int) -> Grid:
 
 def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False) -> Grid:
     """All the effects that mean something alone, if they are few or `whole` is set."""
-    has_curves = effects.filter(pl.col("unit").is_null())["covariate"].n_unique() > 1
+    pieces = effects.filter(pl.col("unit").is_null(), pl.col("covariate") != INTERCEPT)
     effects = effects.drop_nulls("unit")
-    order = pl.col("covariate").cast(pl.Enum(effects["covariate"].unique(maintain_order=True)))
+    names = effects["covariate"].unique(maintain_order=True)
     caption = "Percentage points of a topic's share."
     if not whole and effects.height > _SMALL_TABLE:
-        tested, effects = effects.height, effects.filter(_HOLDS)
-        caption += f" Of {tested:,} effects, {effects.height:,} hold at a 5% false discovery rate"
+        tested, held = effects.height, effects.filter(_HOLDS)
+        size, is_rise = pl.col("estimate").abs(), pl.col("estimate") > 0
+        rank = size.rank("ordinal", descending=True).over("covariate", is_rise)
+        effects = held.sort(rank, -size).head(_SMALL_TABLE)
         caption += (
-            f"; these are the clearest {_SMALL_TABLE}." if effects.height > _SMALL_TABLE else "."
+            f" {held.height:,} of {tested:,} effects hold{'s' * (held.height == 1)} at a 5% false "
+            f"discovery rate{'; these are the largest' * (held.height > _SMALL_TABLE)}. "
+            '`show="effects"` lists all.'
         )
-        caption += ' `show="effects"` lists all.'
-        effects = effects.sort("p_value", maintain_order=True).head(_SMALL_TABLE)
-    effects = effects.sort(order, "estimate", descending=[False, True])
-    first = effects.select(pl.format("{}, {}", "covariate", "unit")).to_series()
-    if has_curves:
-        caption += " For a curve, use --show predictions --over COLUMN."
+    if pieces.height:
+        caption += " For a curve, give --show predictions --over and its column."
+    effects = effects.sort(pl.col("covariate").cast(pl.Enum(names)), -pl.col("estimate"))
+    first = []
+    for (name, unit), rows in effects.group_by("covariate", "unit", maintain_order=True):
+        lines = [name, f"  {unit}"] if rows.height > 1 else [f"{name}, {unit}"]
+        first += lines + [""] * (rows.height - len(lines))
     return _tests_grid("Effects of covariates", "Covariate", first, effects, headings, caption)
 
 
@@ -84,19 +91,25 @@ def contrasts_grid(table: pl.DataFrame, names: list[str], headings: Headings) ->
     ]
     order = pl.Series("pair", pairs, pl.Enum(list(dict.fromkeys(pairs))))
     table = table.with_columns(order).sort("pair", "estimate", descending=[False, True])
+    first = table.select(pl.when(pl.col("pair").is_first_distinct()).then("pair")).to_series()
     caption = "Percentage points of a topic's share."
-    return _tests_grid("Contrasts", names[0], table["pair"], table, headings, caption)
+    return _tests_grid("Contrasts", names[0], first, table, headings, caption)
 
 
 def _tests_grid(
-    title: str, what: str, first: pl.Series, table: pl.DataFrame, headings: Headings, caption: str
+    title: str,
+    what: str,
+    first: Iterable[str | None],
+    table: pl.DataFrame,
+    headings: Headings,
+    caption: str,
 ) -> Grid:
-    rows, last = [], None
+    rows = []
     for label, row in zip(first, table.iter_rows(named=True), strict=True):
         holds = row["q_value"] is not None and row["q_value"] < FALSE_DISCOVERY_RATE
         rows.append(
             [
-                "" if label == last else label,
+                label or "",
                 headings[row["topic"]],
                 _marked(_points(row["estimate"]), not holds),
                 "" if row["low"] is None else f"{_points(row['low'])} to {_points(row['high'])}",
@@ -104,7 +117,6 @@ def _tests_grid(
                 "unstable" if holds and row["stable"] is False else "",
             ]
         )
-        last = label
     if any(row[2].startswith("(") for row in rows):
         caption += " An effect in (brackets) could be chance."
     header = [what, "Topic", "Effect", "95% interval", "q", ""]
