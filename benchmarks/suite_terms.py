@@ -2,6 +2,7 @@
 
 import polars as pl
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -41,6 +42,13 @@ def race_estimators():
         classify(LogLogClassifier()),
         classify(make_pipeline(TfidfTransformer(), LinearSVC())),
         "TF-IDF + LinearSVC",
+        repeats=5,
+    )
+    race(
+        "The same, beside the quickest classifier",
+        classify(LogLogClassifier()),
+        classify(MultinomialNB()),
+        "MultinomialNB",
         repeats=5,
     )
     race(

@@ -171,18 +171,21 @@ class RateLaw:
         )
 
 
-def weigh(model: LogLogModel, counts: Sparse, lengths: Ints) -> Sparse:
-    """`model.weights` of a checked matrix."""
+def weigh(
+    model: LogLogModel, counts: Sparse, lengths: Ints, factors: Floats | None = None
+) -> Sparse:
+    """`model.weights` of a checked matrix, times any `factors`, which are one for each word."""
+    by_word = np.ones(len(model.beta)) if factors is None else factors
     beta, shifts = model.beta, model.length_exponent * np.log(np.maximum(lengths, 1))
     nodes = Nodes.covering(beta.min(), beta.max() + shifts.max(initial=0), 1 / 16)
-    distinct, values = table_counts(counts.data), np.ones(counts.nnz)
+    distinct, values = table_counts(counts.data), np.empty(counts.nnz)
     table = saturating_weight(distinct[:, None], nodes.values, model.tail)
     positions, shifts = nodes.position(beta), shifts / nodes.step
     bounds, words = counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False)
 
     def fill(block: slice) -> None:
         own = shifts[block], bounds[block.start : block.stop + 1]
-        look_up_counts(table, distinct, positions, *own, words, counts.data, values)
+        look_up_counts(table, distinct, by_word, positions, *own, words, counts.data, values)
 
     run_each(fill, blocks(len(lengths), _BLOCK_DOCUMENTS))
     return type(counts)((values, counts.indices, counts.indptr), counts.shape)

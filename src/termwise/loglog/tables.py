@@ -137,6 +137,7 @@ def sum_cells(
 def look_up_counts(
     table: Floats,
     distinct: Ints,
+    factors: Floats,
     positions: Floats,
     shifts: Floats,
     bounds: Ints,
@@ -144,12 +145,13 @@ def look_up_counts(
     counts: Ints,
     found: Floats,
 ) -> None:
-    """For each cell with a count above 1, read the row of `table` for that one of the `distinct`
-    counts, at its word's position plus its document's shift."""
+    """Give each cell its word's factor. For a count above 1, multiply that by the count's row of
+    `table`, read at the word's position plus the document's shift. Rows are for `distinct`."""
     repeated = np.empty(len(positions) + 1, np.uint64)
     for document in range(len(shifts)):
         size = np.uint64(0)
         for cell in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+            found[cell] = factors[np.uint64(words[cell])]
             repeated[size] = cell  # listed first, since a branch here would often be mispredicted
             size += np.uint64(counts[cell] > 1)
         for cell in repeated[:size]:
@@ -160,7 +162,7 @@ def look_up_counts(
             weights, total = _weights(position - node), 0.0
             for tap in range(TAPS):
                 total += weights[tap] * table[np.uint64(row), np.uint64(node - 2 + tap)]
-            found[cell] = total
+            found[cell] *= total
 
 
 @kernel

@@ -133,7 +133,5 @@ class LogLogTransformer(  # type: ignore[call-arg]
         return counts, lengths
 
     def _weigh(self, counts: Sparse, lengths: Ints) -> Sparse:
-        weights = weigh(self.model_, counts, lengths)
-        if self.use_idf:
-            weights.data *= self.idf_.take(weights.indices)
+        weights = weigh(self.model_, counts, lengths, self.idf_ if self.use_idf else None)
         return normalize(weights, self.norm, copy=False) if self.norm else weights
