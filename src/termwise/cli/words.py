@@ -44,6 +44,9 @@ class WordFlags:
         list[str] | None,
         Option(metavar="PATTERN", help="Remove what this regular expression matches."),
     ] = None
+    dictionary: Annotated[
+        str | None, Option(metavar="FILE", help="Count these named lists of words as the terms.")
+    ] = None
     no_clean: Annotated[
         bool, Option("--no-clean", help="Take texts as they are, with their HTML and links.")
     ] = False

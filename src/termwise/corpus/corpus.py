@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,11 +19,15 @@ from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Origin as Origin
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import DUPLICATE, EXCLUDED, Counted, with_duplicates
+from termwise.corpus.dictionary import count_lists
 from termwise.corpus.excerpts import Excerpt, excerpts, whole_texts, with_examples, with_tokens
+from termwise.corpus.hits import Finder, term_hits
 from termwise.corpus.lookup import counted_forms, counts_over, find_term, places_in, term_finder
+from termwise.corpus.patterns import Patterns
 from termwise.corpus.removed import in_words
 from termwise.corpus.repeats import surplus_copies
 from termwise.corpus.rows import match_rows
+from termwise.corpus.search import search
 from termwise.corpus.second_look import Wanted, look_again
 from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import (
@@ -37,6 +41,9 @@ from termwise.corpus.vocabulary import (
 from termwise.io.frames import as_series
 from termwise.text.tokens import Tokens
 from termwise.text.words import WordRules
+
+if TYPE_CHECKING:
+    from termwise.corpus.concordance import Concordance
 
 Result = TypeVar("Result")
 
@@ -68,13 +75,15 @@ class Corpus:
                 raise TermwiseError("No row with text meets `where=`. Check its values.")
             column = f" of column {origin.text!r}" if origin.text else ""
             raise TermwiseError(f"There is no text: no row{column} holds any word.")
-        self.rules, self.origin, self._found = rules, origin, found
+        self.rules, self.origin, self._found, self._words = rules, origin, found, found
         self._pruning, self._reading_notes = pruning, list(notes)
         self.min_documents = pruning.min_documents if pruning else None  # where the user gave one
         metadata = found.documents.metadata
         copies = found.copies if self.has_texts else found.copies[:0]  # counts are taken as given
         self._keep_one_copy(copies, metadata[copies] if metadata.width else pl.DataFrame())
         with collect_notes(self._reading_notes) as self.notes:
+            if pruning is not None:
+                self._found = count_lists(self._found, rules, origin)
             self._vocabulary = choose_terms(self._found, rules, pruning, len(self))
         self.terms = self._vocabulary.terms
 
@@ -213,10 +222,56 @@ class Corpus:
         numbers = _positions(terms, len(self.terms), "term")
         if len(numbers) != len(documents):
             raise TermwiseError("Give one term for each document.")
-        term_of = term_finder(self._found.forms, self._vocabulary.places, numbers)
+        return self._excerpts(documents, numbers, self._finder(numbers), width)
+
+    def _excerpts(
+        self, documents: Sequence[int] | Ints, terms: Ints, find: Finder, width: int
+    ) -> list[Excerpt]:
         how: dict[str, Any] = {"rules": self.rules, "edits": self._found.edits, "width": width}
-        answer = partial(excerpts, terms=numbers, term_of=term_of, **how)
+        answer = partial(excerpts, terms=terms, find=find, **how)
         return self._answers(self._stored(documents), answer)
+
+    def _finder(self, terms: Ints) -> Finder:
+        """A function that finds these terms in texts."""
+        if lists := self.rules.dictionary:
+            entries = [lists[name] for name in self.terms]
+            return Patterns.of(entries, self.rules, self._words.forms).find
+        term_of = term_finder(self._found.forms, self._vocabulary.places, terms)
+        return partial(term_hits, term_of=term_of)
+
+    def _search(self, word: str) -> tuple[Patterns, Ints]:
+        """What a user means by `word`, and the documents that may hold it."""
+        return search(word, replace(self._words, kept=self._found.kept), self.rules, self.origin)
+
+    def concordance(
+        self, word: str, window: int = 10, sort: str | Sequence[str] | None = None
+    ) -> "Concordance":
+        """Every use of a word, in context.
+
+        Parameters
+        ----------
+        word : str
+            A word, a phrase, a prefix such as "tax*", or the name of a dictionary's list. It may
+            be a stop word, or too rare to be a term.
+        window : int
+            Words of context on each side.
+        sort : str or list of str, optional
+            Columns of the result's table, such as "right" or ["party", "left"]. Contexts sort by
+            their nearest words first. By default, uses come in the order of the input.
+
+        Returns
+        -------
+        Concordance
+
+        Examples
+        --------
+        >>> uses = corpus.concordance("nurse", sort="right")
+        >>> len(uses) == int(corpus.counts[:, corpus.find_term("nurse")].sum())
+        True
+        """
+        from termwise.corpus.concordance import concordance
+
+        return concordance(self, word, window, sort)
 
     def map_tokens(
         self, function: Callable[[Tokens, Ints], Result], documents: Ints | None = None
@@ -264,7 +319,7 @@ class Corpus:
         """This corpus as `keep_duplicates=True` would have read it."""
         if not len(self._found.copies) and not self._found.removed.passages.words:
             return self
-        found, rules = with_duplicates(self._found), replace(self.rules, keep_duplicates=True)
+        found, rules = with_duplicates(self._words), replace(self.rules, keep_duplicates=True)
         return Corpus(found, self._pruning, rules, self.origin, self._reading_notes)
 
     @property

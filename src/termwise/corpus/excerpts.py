@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Ints, Keys
+from termwise.base.arrays import Ints
 from termwise.corpus.counting import Counted
 from termwise.corpus.edits import Edits
+from termwise.corpus.hits import Finder
 from termwise.corpus.removed import COPIES, LISTED, PASSAGES, as_table
 from termwise.corpus.second_look import Wanted
 from termwise.text.segmenting import spread
@@ -45,21 +46,20 @@ def excerpts(
     rules: WordRules,
     edits: Edits,
     terms: Ints,
-    term_of: Callable[[Keys], Ints],
+    find: Finder,
     width: int,
 ) -> list[Excerpt]:
     """For each request, the `width` characters of its document that show its term best."""
     tokens = edits.as_counted(tokenise(wanted.texts, rules))
-    token_terms = np.append(term_of(tokens.keys), -1).take(tokens.numbers)
-    first, more = np.nonzero(token_terms >= 0)
-    cells = (tokens.bounds.searchsorted(first, "right") - 1) << 32 | token_terms[first, more]
+    hits = find(tokens)
+    cells = hits.documents << 32 | hits.terms
     order = np.argsort(cells, kind="stable")
     documents = wanted.documents(tokens)
     asked = documents << 32 | terms[wanted.requests]
     low, high = (cells[order].searchsorted(asked, side) for side in ("left", "right"))
     request, place = spread(high - low)
-    hits = order[low[request] + place]
-    return quote(tokens, documents, (request, first[hits], first[hits] + more[hits]), width)
+    marks = hits.take(order[low[request] + place])
+    return quote(tokens, documents, (request, marks.first, marks.last), width)
 
 
 def quote(

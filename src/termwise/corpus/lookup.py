@@ -12,6 +12,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import suggestion
 from termwise.corpus.batches import Origin
 from termwise.corpus.counting import Counted, count
+from termwise.corpus.dictionary import count_lists, find_list
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
 from termwise.text.numbering import Words
 from termwise.text.tokens import tokenise
@@ -27,6 +28,8 @@ def counted_forms(found: Counted, vocabulary: Vocabulary, rules: WordRules) -> p
 
 
 def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Series) -> int:
+    if rules.dictionary:
+        return find_list(word, vocabulary.terms)
     word = str(word).encode(errors="replace").decode().strip()
     folded = rules.fold(word)
     for spelling in (word, folded):
@@ -85,7 +88,9 @@ def counts_over(
     rules = replace(rules, segment=own.segment, keep_duplicates=keep_duplicates)
     if own.own_tokens:
         rules = replace(rules, own_tokens=True, tokenizer=own.tokenizer)
-    again = found if rules == own else count(origin.batches(), rules, found.store.another())
+    again = found
+    if rules != own:
+        again = count_lists(count(origin.batches(), rules, found.store.another()), rules, origin)
     rows, new_rows = found.documents.rows, again.documents.rows
     if np.array_equal(rows, new_rows):
         return matrix(replace(again, kept=found.kept), places(rules.keys(again.forms)))

@@ -67,7 +67,8 @@ def choose_terms(
     if not candidates.any():
         raise TermwiseError("Every word is a stop word. Leave out `language=` or `stop_words=`.")
 
-    least = 2 if pruning.min_documents is None else pruning.min_documents
+    usual = 1 if rules.dictionary else 2
+    least = usual if pruning.min_documents is None else pruning.min_documents
     kept = documents >= least
     if pruning.min_documents is None and size < FEW_DOCUMENTS:
         kept |= counts >= OFTEN

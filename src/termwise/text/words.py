@@ -15,6 +15,7 @@ import polars as pl
 from termwise.base.arrays import Bools
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.files import PathLike
+from termwise.io.named_lists import NamedLists, read_named_lists
 from termwise.io.streams import read_text
 from termwise.text.addresses import KINDS
 from termwise.text.cleaning import check_pattern
@@ -67,6 +68,7 @@ class WordOptions(TypedDict, total=False):
     keep: str | Iterable[str] | None
     drop: str | Iterable[str] | None
     keep_duplicates: bool
+    dictionary: NamedLists | None
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ class WordRules:
     keep: frozenset[str] = frozenset()  # of KINDS
     drop: frozenset[str] = frozenset()  # regular expressions
     keep_duplicates: bool = False
+    # Named lists of words. If there are any, those names are the forms and the terms.
+    dictionary: dict[str, list[str]] | None = field(default=None, hash=False)
     tokenizer: Tokenizer | None = field(default=None, compare=False)
 
     @classmethod
@@ -104,6 +108,7 @@ class WordRules:
         keep: str | Iterable[str] | None = None,
         drop: str | Iterable[str] | None = None,
         keep_duplicates: bool = False,
+        dictionary: NamedLists | None = None,
     ) -> "WordRules":
         """The rules that a user's options mean."""
         if segment is not None:
@@ -124,7 +129,7 @@ class WordRules:
             segment=segment and int(segment),
             language=code,
             stemmer=stemmer_name(code) if code and stem and not lemmas else None,
-            ngrams=int(ngrams),
+            ngrams=int(ngrams) if dictionary is None else 1,
             numbers=bool(numbers),
             own_tokens=tokenizer is not None,
             lemmas=bool(lemmas),
@@ -132,6 +137,7 @@ class WordRules:
             keep=kinds,
             drop=frozenset(patterns),
             keep_duplicates=bool(keep_duplicates),
+            dictionary=None if dictionary is None else read_named_lists(dictionary, "dictionary"),
             tokenizer=tokenizer,
         )
         return replace(
@@ -184,6 +190,8 @@ class WordRules:
 
     def keys(self, forms: pl.Series) -> pl.Series:
         """What makes forms the same term: the stem, or else the form. Null for removed forms."""
+        if self.dictionary:
+            return forms
         keys = self.stems(forms)
         removed = pl.Series(self.removes(forms))
         if self.joins_forms and self.own_stop_words:
