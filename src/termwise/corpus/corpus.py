@@ -322,6 +322,12 @@ class Corpus:
         found, rules = with_duplicates(self._words), replace(self.rules, keep_duplicates=True)
         return Corpus(found, self._pruning, rules, self.origin, self._reading_notes)
 
+    def with_rare_words(self) -> "Corpus":
+        """This corpus with every term, unless the user chose how to prune it."""
+        if self._pruning != Pruning():
+            return self
+        return Corpus(self._found, Pruning(1), self.rules, self.origin, self._reading_notes)
+
     @property
     def term_keys(self) -> pl.Series:
         """`keys` as a series."""

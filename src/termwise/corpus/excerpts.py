@@ -141,9 +141,8 @@ def with_examples(
     repeats: list[tuple[Any, ...]] = [
         (COPIES, times[n], lengths[surplus[first[n]]], texts[n], 0, _SHOWN_WORDS) for n in best
     ]
-    if (table := found.removed.passages.table) is not None:
-        rows = table.select("times", "length", "text", "start").iter_rows()
-        repeats += [(PASSAGES, *row, min(row[1], _SHOWN_WORDS)) for row in rows]
+    rows = found.removed.passages.table[["times", "length", "text", "start"]].tolist()
+    repeats += [(PASSAGES, *row, min(row[1], _SHOWN_WORDS)) for row in rows]
     # Copies may differ in case or punctuation, but are read as one: the first will do.
     documents = np.array([np.argmax(hashes == np.uint64(one[3])) for one in repeats], np.int64)
     stretches = np.array([one[4:] for one in repeats], np.int64)

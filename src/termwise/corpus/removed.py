@@ -5,15 +5,22 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termwise.base.arrays import Ints
 from termwise.base.display import counted
 from termwise.corpus.sequences import Sequences
 from termwise.text.cleaning import Amounts
 from termwise.text.numbering import hash_runs
+from termwise.text.segmenting import spread
 
 COPIES, PASSAGES = "duplicate texts", "repeated passages"
 LISTED = 10  # passages, and as many duplicate texts
+# A passage: its hash and length, how often it went, and the lowest hash of a text that has it, with
+# where it starts there.
+_PASSAGE = np.dtype(
+    [("hash", "u8"), ("length", "i4"), ("times", "i4"), ("text", "u8"), ("start", "i4")]
+)
 _SCHEMA = {"kind": pl.String, "passage": pl.String, "documents": pl.Int64, "words": pl.Int64}
 # Each kind, in the order of the work, and how the summary gives its amount.
 _REPAIRS = {
@@ -40,39 +47,33 @@ class Passages:
 
     documents: int = 0
     words: int = 0
-    # Each distinct one: its hash, its length, how often it went, and the lowest hash of a document
-    # that has it, with where it starts there.
-    table: pl.DataFrame | None = None
+    table: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _PASSAGE))
 
     @classmethod
     def of(cls, chunk: Sequences, documents: Ints, starts: Ints, ends: Ints) -> "Passages":
-        if not len(documents):
-            return cls()
-        columns = {
-            "passage": hash_runs(chunk.keys, chunk.numbers[:, 0].astype(np.int32), starts, ends),
-            "length": ends - starts,
-            "times": np.ones(len(starts), np.int64),
-            "text": chunk.hashes[documents],
-            "start": starts - chunk.bounds[documents],
-        }
-        table = _distinct(pl.DataFrame(columns))
-        return cls(len(np.unique(documents)), int((ends - starts).sum()), table)
+        table = np.empty(len(starts), _PASSAGE)
+        passage, place = spread(ends - starts)
+        words = chunk.numbers[starts[passage] + place, 0].astype(np.int32)
+        bounds = np.append(0, np.cumsum(ends - starts))
+        table["hash"] = hash_runs(chunk.keys, words, bounds[:-1], bounds[1:])
+        table["length"], table["times"] = ends - starts, 1
+        table["text"], table["start"] = chunk.hashes[documents], starts - chunk.bounds[documents]
+        return cls(len(np.unique(documents)), len(words), _distinct(table))
 
     @classmethod
     def merged(cls, parts: list["Passages"]) -> "Passages":
         """Of the table, only the LISTED commonest are kept."""
-        tables = [part.table for part in parts if part.table is not None]
-        if not tables:
-            return cls()
-        table = _distinct(pl.concat(tables)).top_k(LISTED, by=["times", "length", "passage"])
-        table = table.sort("times", "length", "passage", descending=True)
+        table = _distinct(np.concatenate([part.table for part in parts]))
+        table = table[np.lexsort((-table["length"], -table["times"]))[:LISTED]]
         return cls(sum(one.documents for one in parts), sum(one.words for one in parts), table)
 
 
-def _distinct(table: pl.DataFrame) -> pl.DataFrame:
-    table = table.sort("text", "start")
-    others = pl.exclude("times").first()
-    return table.group_by("passage").agg(pl.sum("times"), others)
+def _distinct(table: NDArray[np.void]) -> NDArray[np.void]:
+    table = table[np.lexsort((table["start"], table["text"], table["hash"]))]
+    first = np.unique(table["hash"], return_index=True)[1]
+    distinct = table[first]
+    distinct["times"] = np.add.reduceat(table["times"], first)
+    return distinct
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ class Sequences:
         endings = hash_runs(keys, words, bounds[1:] - lengths, bounds[1:])
         # Copies must lose the same words, so they must also have the same ending.
         hashes = hash_runs(keys, words, bounds[:-1], bounds[1:]) + endings
-        if numbers.shape[1] == 1:  # so none is -1
-            numbers = numbers.astype(np.min_scalar_type(len(keys)))
+        if numbers.shape[1] == 1 and len(keys) < 2**16:  # without phrases, none is -1
+            numbers = numbers.astype(np.uint16)
         return cls(numbers, keys, bounds, tokens.broken, hashes, endings, lengths.astype(np.int8))
 
     def documents(self, words: Ints) -> Ints:

@@ -1,19 +1,18 @@
-"""Shingles: the hashes of every run of SHINGLE words in a document (Broder 1997)."""
+"""Shingles: the hashes of every run of SHINGLE words in a document."""
 
 import numpy as np
 
 from termwise.base.arrays import Bytes, Ints, Keys
-from termwise.base.compiled import kernel
+from termwise.base.compiled import helper, kernel
 from termwise.text.numbering import writable
 
 SHINGLE = 8
-_BASE = np.uint64(0x9E3779B97F4A7C15)
-_LEAVING = np.uint64(pow(int(_BASE), SHINGLE, 2**64))  # the weight of a word that leaves the run
+_TURN = 7  # bits by which the hash is rotated for each word: a cyclic polynomial
 
 
 def bit_filter(hashes: Keys) -> Bytes:
     """A filter that passes these hashes, and few others."""
-    width = min(max((32 * len(hashes)).bit_length(), 8), 26)
+    width = min(max((64 * len(hashes)).bit_length(), 8), 26)
     bits = np.zeros(1 << width, np.bool_)
     bits[hashes >> np.uint64(64 - width)] = True
     return np.packbits(bits, bitorder="little")
@@ -31,10 +30,10 @@ def select_shingles(
 
     The filter sees the hash mixed with its document's salt, which may be 0.
     """
-    starts, hashes = np.empty(len(words) + 1, np.int32), np.empty(len(words) + 1, np.uint64)
-    keys, bounds, salts, wanted = writable(keys, bounds, salts, wanted)
+    starts, hashes = np.empty(len(words), np.int32), np.empty(len(words), np.uint64)
+    words, keys, bounds, salts, wanted = writable(words, keys, bounds, salts, wanted)
     shift = 64 - (8 * len(wanted) - 1).bit_length()
-    found = _select(words.astype(np.int32), keys, bounds, salts, wanted, shift, starts, hashes)
+    found = _select(words, keys, bounds, salts, wanted, shift, starts, hashes)
     return starts[:found], hashes[:found]
 
 
@@ -54,12 +53,17 @@ def _select(
         first, stop = np.uint64(bounds[document]), np.uint64(bounds[document + 1])
         state, salt = np.uint64(0), salts[document]
         for at in range(first, min(first + back, stop)):
-            state = (state + keys[np.uint64(words[at])]) * _BASE
+            state = _rotated(state, _TURN) ^ keys[np.uint64(words[at])]
         for at in range(first + back, stop):
-            state = (state + keys[np.uint64(words[at])]) * _BASE
+            state = _rotated(state, _TURN) ^ keys[np.uint64(words[at])]
             slot = (state + salt) >> np.uint64(shift)
-            # Always write, and advance only if wanted: a branch would often be mispredicted.
-            starts[np.uint64(found)], hashes[np.uint64(found)] = at - back, state
-            found += int(wanted[slot >> np.uint64(3)] >> (slot & np.uint64(7))) & 1
-            state -= keys[np.uint64(words[at - back])] * _LEAVING
+            if wanted[slot >> np.uint64(3)] >> (slot & np.uint64(7)) & np.uint64(1):
+                starts[found], hashes[found] = at - back, state
+                found += 1
+            state ^= _rotated(keys[np.uint64(words[at - back])], _TURN * (SHINGLE - 1))
     return found
+
+
+@helper
+def _rotated(key: np.uint64, bits: int) -> np.uint64:
+    return key << np.uint64(bits) | key >> np.uint64(64 - bits)

@@ -13,6 +13,7 @@ import polars as pl
 
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
+from termwise.io.frames import text_sizes
 
 # For each kind of thing that was mended or removed: the texts that had it, and the words lost.
 Amounts = dict[str, tuple[int, int]]
@@ -36,7 +37,7 @@ _NO_TAG = re.compile(r"<(?![!?]|/?[a-zA-Z][\w:-]*(?:\s[^<>=]*=[^<>]*|\s*/?)>)")
 _INLINE = "a|abbr|b|big|em|font|i|mark|s|small|span|strong|u|wbr"
 _BLOCK = re.compile(rf"<(?=/?(?!(?:{_INLINE})\b)[a-z])", re.IGNORECASE)
 _PLACEHOLDER = (
-    r"(?i)^\s*(?:\[\pL+(?: \pL+){0,4}\]|<\pL+ omitted>|#?n/a|na|nan|null|#[a-z/0]+[!?]"
+    r"(?i)^\s*(?:\[[^\[\]0-9,'\x22]+\]|<[a-z]+ omitted>|#?n/a|na|nan|null|#[a-z/0]+[!?]"
     r"|this message was deleted\.?)\s*$"
 )
 _RESERVED = r"All [Rr]ights [Rr]eserved\.?"
@@ -48,24 +49,26 @@ _NOTICE = (
     r"|Get Outlook for (?:iOS|Android)|(?:READ|Read) (?:MORE|[Mm]ore|ALSO|also):"
     r"|Share this(?: (?:article|story|post|page|slide))?:"
 )
-_LONGEST_PLACEHOLDER = 60
+_LONGEST_PLACEHOLDER = 40  # bytes
 # A search for a few fixed strings is ten times as quick as the patterns, so it comes first.
 _MARKUP_SIGNS = r"[<&\\]"
 _MOJIBAKE_SIGNS = "Â|Ã|Ä|Å|Î|Ï|Ð|Ñ|×|Ø|Ù|â|ã|ð|√|à¤|à¸|ï¼|ë‹"
 _APOSTROPHE_SIGNS = r""""[stdm] |"[rv]e |"ll |\?[stdm] |\?[rv]e |\?ll |\x92|\ufffd|_x00"""
-_NOTICE_SIGNS = "©|opyright|ights [Rr]eserved|Sent from my|Get Outlook|READ |Read [Mma]|Share this"
+_NOTICE_SIGNS = "©|pyright|hts [Rr]eserved|Sent from my|Outlook for|READ |Read [Mma]|Share this"
 
 
 def clean(texts: pl.Series) -> tuple[pl.Series, Amounts]:
     """Mend wrongly decoded text, turn HTML into text, and remove placeholders and notices."""
     odd, lossy = _matching(texts, _MARKUP_SIGNS), _matching(texts, _APOSTROPHE_SIGNS)
-    texts, escaped = _repair(texts, np.union1d(odd, lossy), _ESCAPE, _unescaped)
-    texts, marked_up = _repair(texts, odd, f"{_ENTITY}|{_HTML}", _without_html)
-    texts, garbled = _repair(texts, _matching(texts, _MOJIBAKE_SIGNS), _MOJIBAKE, _decoded_again)
-    texts, lossy = _repair(texts, lossy, _APOSTROPHE, partial(re.sub, rf"\b{_APOSTROPHE}", r"'\1"))
+    texts, escaped = _repair(texts, np.union1d(odd, lossy), (_ESCAPE,), _unescaped)
+    texts, marked_up = _repair(texts, odd, (_ENTITY, _HTML), _without_html)
+    texts, garbled = _repair(texts, _matching(texts, _MOJIBAKE_SIGNS), (_MOJIBAKE,), _decoded_again)
+    texts, lossy = _repair(
+        texts, lossy, (_APOSTROPHE,), partial(re.sub, rf"\b{_APOSTROPHE}", r"'\1")
+    )
     miscoded = np.unique(np.concatenate([escaped, garbled, lossy]))
     amounts = {"wrongly decoded text": (len(miscoded), 0), "HTML": (len(marked_up), 0)}
-    short = (texts.str.len_bytes() <= _LONGEST_PLACEHOLDER).arg_true().to_numpy()
+    short = np.flatnonzero(text_sizes(texts) <= _LONGEST_PLACEHOLDER)
     texts, amounts["placeholders"] = remove(texts, _PLACEHOLDER, short)
     texts, amounts["stock notices"] = remove(texts, _NOTICE, _matching(texts, _NOTICE_SIGNS))
     return texts, amounts
@@ -79,7 +82,7 @@ def remove(
     if not len(flagged):
         return texts, (0, 0)
     before = texts[flagged]
-    words = before.str.extract_all(pattern).explode().str.count_matches(r"\S*\w\S*").sum()
+    words = before.str.extract_all(pattern).explode().str.count_matches(r"[^\s©]+").sum()
     after = before.str.replace_all(pattern, " ")
     return texts.clone().scatter(flagged, after), (len(flagged), int(words))
 
@@ -107,15 +110,15 @@ def check_pattern(pattern: str) -> None:
 
 def _matching(texts: pl.Series, pattern: str, among: Ints | None = None) -> Ints:
     if among is None:
-        return texts.str.contains(pattern).arg_true().to_numpy()
-    return among[_matching(texts[among], pattern)] if len(among) else among
+        return np.flatnonzero(texts.str.contains(pattern).fill_null(False).to_numpy())
+    return among[_matching(texts.gather(pl.Series(among)), pattern)] if len(among) else among
 
 
 def _repair(
-    texts: pl.Series, among: Ints, flag: str, repair: Callable[[str], str]
+    texts: pl.Series, among: Ints, flags: tuple[str, ...], repair: Callable[[str], str]
 ) -> tuple[pl.Series, Ints]:
-    """Repair those of some texts that `flag` matches. Also gives the ones that changed."""
-    flagged = _matching(texts, flag, among)
+    """Repair those of some texts that a flag matches. Also gives the ones that changed."""
+    flagged = np.unique(np.concatenate([_matching(texts, flag, among) for flag in flags]))
     if not len(flagged):
         return texts, flagged
     before = texts[flagged]
@@ -124,7 +127,7 @@ def _repair(
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(_ESCAPE, _escaped_characters, text)
+    return re.sub(rf"(?=[<_\\])(?:{_ESCAPE})", _escaped_characters, text)
 
 
 def _escaped_characters(match: re.Match[str]) -> str:

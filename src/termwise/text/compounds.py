@@ -7,6 +7,8 @@ import string
 from typing import Any
 
 import numpy as np
+from numba import carray, types
+from numba.extending import intrinsic
 
 from termwise.base.arrays import Bools, Bytes, Ints
 from termwise.base.compiled import helper, kernel
@@ -43,7 +45,9 @@ _DOMAINS = np.array([b".com", b".org", b".edu", b".gov"], "S8").view("<i8")
 
 # By the two bytes after a word: whether it may go on. Most words are passed over at this look-up.
 _GOES_ON = np.zeros((256, 256), np.bool_)
-_GOES_ON[33:, list(b".@&*_/+%")] = _GOES_ON[:, list(b"-:#")] = True
+_GOES_ON[list(_ALPHANUMERIC.encode()), np.c_[list(b".@&_/+%-")]] = True
+_GOES_ON[128:, _DOT] = _GOES_ON[:33, _HYPHEN] = _GOES_ON[:, _HASH] = True
+_GOES_ON[list(b"iI-./+_\xe2"), np.c_[list(b"*:/+._")]] = True
 _GOES_ON["…".encode()[1], "…".encode()[0]] = True
 
 
@@ -61,6 +65,7 @@ def join_compounds(data: Bytes, spans: Ints, only_links: bool) -> tuple[Ints, In
 def _join(
     data: Bytes, classes: Bytes, goes_on: Bools, only_links: bool, spans: Ints, kinds: Ints
 ) -> tuple[int, int]:
+    data, classes = _borrowed(data), _borrowed(classes)
     tokens = marked = word = 0
     while word < len(spans):
         start, end = _span(spans, word)
@@ -87,6 +92,20 @@ def _join(
         spans[np.uint64(tokens), 0], spans[np.uint64(tokens), 1] = start, end
         tokens += 1
     return tokens, marked
+
+
+@helper
+def _borrowed(array: Bytes) -> Any:
+    """A view that owns nothing. Counting references would take the helpers longer than their work."""
+    return carray(_pointer(array.ctypes.data), len(array), np.uint8)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _pointer(typing: Any, address: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
+
+    return types.voidptr(address), build
 
 
 @helper

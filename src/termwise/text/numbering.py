@@ -81,6 +81,12 @@ class Words:
         words: pl.Series = pl.Series([self.lines()]).str.split("\n")[0]
         return words[:-1]
 
+    def holding(self, wanted: Bools) -> Ints:
+        """The words that hold any of the `wanted` bytes."""
+        holds = np.zeros(len(self.spans), np.bool_)
+        _holds(self.data, self.spans, wanted, holds)
+        return np.flatnonzero(holds)
+
     def fingerprints(self) -> Keys:
         keys = np.empty(len(self.spans), np.uint64)
         _fingerprint(eight_bytes_at(self.data), self.spans, keys)
@@ -207,6 +213,13 @@ def _find(keys: Keys, slot_keys: Keys, slot_numbers: Ints, numbers: Ints) -> Non
         while slot_keys[slot] != key and slot_keys[slot] != 0:
             slot = (slot + np.uint64(1)) & mask
         numbers[position] = slot_numbers[slot] if slot_keys[slot] else -1
+
+
+@kernel
+def _holds(data: Bytes, spans: Ints, wanted: Bools, holds: Bools) -> None:
+    for word in range(len(spans)):
+        for at in range(np.uint64(spans[word, 0]), np.uint64(spans[word, 1])):
+            holds[word] |= wanted[data[at]]
 
 
 @kernel

@@ -140,16 +140,14 @@ def _blanked(data: Bytes, text_starts: Ints, spans: Ints) -> pl.Series:
 
 def _folded(words: Words, rules: WordRules) -> Words:
     """Fold packed words. Most need only ASCII's lower case, which is many times quicker."""
-    data = words.data.tobytes()
-    plain = np.zeros(256, np.bool_)
-    plain[list(_PLAIN.replace(b"I", b"") if rules.language == "tr" else _PLAIN)] = True
-    needs_care = np.frombuffer(data.translate((~plain).tobytes()), np.bool_)
-    others = np.flatnonzero(np.logical_or.reduceat(needs_care, words.spans[:, 0]))
+    data, needs_care = words.data.tobytes(), np.ones(256, np.bool_)
+    needs_care[list(_PLAIN.replace(b"I", b"") if rules.language == "tr" else _PLAIN)] = False
+    others = words.holding(needs_care)
     lowered = Words(np.frombuffer(data.lower(), np.uint8), words.spans)
-    folded = Words.from_lines(rules.fold(words.take(others).lines()))
-    picks = np.arange(len(words.spans))
-    picks[others] = len(picks) + np.arange(len(others))
-    return Words.concatenate([lowered, folded]).take(picks)
+    folded = lowered.extended(rules.fold(words.take(others).lines()))
+    spans = folded.spans[: len(words.spans)]
+    spans[others] = folded.spans[len(words.spans) :]
+    return Words(folded.data, spans)
 
 
 def _joined(texts: pl.Series) -> tuple[Bytes, Ints]:
