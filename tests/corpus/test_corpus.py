@@ -125,6 +125,7 @@ def test_excerpts_mark_every_occurrence_and_cut_between_words():
         ("yew", "too rare"),
         ("oack", "Did you mean 'oak'"),
         ("a oak", "ngrams"),
+        ("@oak", '`keep="mentions"`'),
     ],
 )
 def test_find_term_says_why_not(word, message):

@@ -14,6 +14,7 @@ from termwise.corpus.batches import Origin
 from termwise.corpus.counting import Counted, count
 from termwise.corpus.dictionary import count_lists, find_list
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
+from termwise.text.addresses import KIND_NAMES
 from termwise.text.numbering import Words
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules
@@ -37,6 +38,11 @@ def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Ser
             return number
     plain = replace(rules, ngrams=1, segment=None, own_tokens=False, drop=frozenset())
     tokens = tokenise(pl.Series([word]), plain)
+    for kind, name in KIND_NAMES.items():
+        if name in tokens.amounts:
+            raise TermwiseError(
+                f'{word!r} is among the {name}. To count those, give `keep="{kind}"`.'
+            )
     form = " ".join(tokens.forms.take(tokens.numbers[:, 0]).series())
     key = rules.keys(pl.Series([form]))[0]
     if key is None:

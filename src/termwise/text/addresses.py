@@ -9,8 +9,13 @@ from termwise.text.cleaning import Amounts
 from termwise.text.compounds import BROKEN, EMAIL, LINK, MENTION, join_compounds
 from termwise.text.numbering import Words, eight_bytes_at
 
-_NAMES = {"links": "links", "mentions": "mentions", "emails": "e-mail addresses", "rt": "RT marks"}
-KINDS = tuple(_NAMES)  # of token, which `keep=` can name
+KIND_NAMES = {
+    "links": "links",
+    "mentions": "mentions",
+    "emails": "e-mail addresses",
+    "rt": "RT marks",
+}
+KINDS = tuple(KIND_NAMES)  # of token, which `keep=` can name
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ def sort_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> Sorted
     for kind, places in zip(KINDS, found, strict=True):
         if kind not in keep and len(places):
             texts = np.unique(bounds.searchsorted(places, "right"))
-            amounts[_NAMES[kind]], is_kept[places] = (len(texts), len(places)), False
+            amounts[KIND_NAMES[kind]], is_kept[places] = (len(texts), len(places)), False
     kept = tokens.filter(is_kept) if amounts else tokens
     left_out = spans[np.flatnonzero(~is_kept)]
     return SortedTokens(kept, left_out, amounts, reposts, spans[broken, 0])

@@ -31,14 +31,18 @@ _ESCAPE = (
 # The apostrophe of "don't", lost on the way through another encoding.
 _APOSTROPHE = r"""(?:["?\x92]|\ufffd{1,3})((?:[stdm]|re|ve|ll) )"""
 _ENTITY = r"&(?:amp;)*(?:#?[a-zA-Z0-9]{1,31};|(?:amp|nbsp|quot)(?:$| ))"
-_HTML = r"""(?i:</[a-z][a-z0-9:]*>|<(?:br|hr|p|li|div) ?/?>|<[a-z][a-z0-9]* [a-z-]+=["']|<!--)"""
-_NO_TAG = re.compile(r"<(?![!?]|/?[a-zA-Z][\w:-]*(?:\s[^<>=]*=[^<>]*|\s*/?)>)")
+_HTML = (
+    r"(?i:</[a-z][a-z0-9:]*>|<(?:br|hr|p|li|div) ?/?>|<!--[^<]*-->"
+    r"""|<[a-z][a-z0-9]* [a-z-]+=["'])"""
+)
+_NO_TAG = re.compile(r"<(?!!--|![A-Za-z\[]|\?|/?[a-zA-Z][\w:-]*(?:\s[^<>=]*=[^<>]*|\s*/?)>)")
 # These tags may stand inside a word. Any other parts words.
 _INLINE = "a|abbr|b|big|em|font|i|mark|s|small|span|strong|u|wbr"
-_BLOCK = re.compile(rf"<(?=/?(?!(?:{_INLINE})\b)[a-z])", re.IGNORECASE)
+_HIDDEN = ["script", "style", "template", "title"]
+_BLOCK = re.compile(rf"(?i)</?(?!(?:{_INLINE}|{'|'.join(_HIDDEN)})[\s>/])[a-z][\w:-]*")
 _PLACEHOLDER = (
-    r"(?i)^\s*(?:\[[^\[\]0-9,'\x22]+\]|<[a-z]+ omitted>|#?n/a|na|nan|null|#[a-z/0]+[!?]"
-    r"|this message was deleted\.?)\s*$"
+    r"(?i)^\s*(?:\[[^\[\]0-9,'\x22]+\]|<[a-z]+ omitted>|#?n/a|na|nan|null"
+    r"|#(?:name|value|ref|num|div/0|spill)[!?]|this message was deleted\.?)\s*$"
 )
 _RESERVED = r"All [Rr]ights [Rr]eserved\.?"
 _COPYRIGHT = r"(?:(?:Copyright )?©|Copyright \([Cc]\)|Copyright:?)"
@@ -152,8 +156,10 @@ def _without_html(text: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
     # A parser would take "x<y" for the start of a tag, and the prose after it for attributes.
-    page = LexborHTMLParser(_BLOCK.sub("\n<", _NO_TAG.sub("&lt;", text.replace("&", "&amp;"))))
-    page.strip_tags(["head", "script", "style", "template"])
+    text = _NO_TAG.sub("&lt;", text.replace("&", "&amp;"))
+    # Blocks become line breaks. Nested deeply, they would take the parser quadratic time.
+    page = LexborHTMLParser(_BLOCK.sub("\n<br", text))
+    page.strip_tags(_HIDDEN)
     return re.sub(r"\n\s*\n\s*", "\n\n", page.text()).strip()
 
 

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from termwise.base.arrays import Bools, Bytes, Ints
 from termwise.base.compiled import helper, kernel
-from termwise.text.scan import CLASSES, WORD, decode
+from termwise.text.scan import CLASSES, DENSE, WORD, decode
 
 # What a token is. BROKEN is the first half of what may be a word that a line's end has cut.
 PLAIN, LINK, MENTION, EMAIL, BROKEN = range(5)
@@ -73,7 +73,7 @@ def _join(
         after, before = data[np.uint64(end)] | data[np.uint64(end + 1)] << 8, data[start - 1]
         is_soft = (data[np.uint64(end - 1)] == _SOFT_HYPHEN >> 8) & (data[np.uint64(end)] < 32)
         is_odd = goes_on[after] | is_soft | (before == _AT) | (before == _UNDERSCORE)
-        if is_odd and _is_word(data, classes, start):
+        if is_odd and _may_open(data, classes, start, only_links):
             kind, stop = LINK, _link_end(data, classes, start, end)
             if not stop and not only_links:
                 kind, start, stop = _compound(data, classes, start, end)
@@ -82,10 +82,10 @@ def _join(
             while stop and word < len(spans) and spans[word, 0] < end + (kind == LINK):
                 if not _is_word(data, classes, _span(spans, word)[0]):
                     break
-                end = max(end, spans[word, 1])
+                if spans[word, 1] > end:
+                    end = _span(spans, word)[1]
+                    end = _path_end(data, end) if kind == LINK and not only_links else end
                 word += 1
-                if kind == LINK and not only_links:
-                    end = _path_end(data, end)
             if stop and kind != PLAIN:
                 kinds[marked, 0], kinds[marked, 1] = tokens, kind
                 marked += 1
@@ -96,7 +96,7 @@ def _join(
 
 @helper
 def _borrowed(array: Bytes) -> Any:
-    """A view that owns nothing. Counting references would take the helpers longer than their work."""
+    """A view that owns nothing, since counting references would double the helpers' time."""
     return carray(_pointer(array.ctypes.data), len(array), np.uint8)
 
 
@@ -111,6 +111,13 @@ def _pointer(typing: Any, address: Any) -> Any:
 @helper
 def _span(spans: Ints, word: int) -> tuple[Any, Any]:
     return np.int64(spans[np.uint64(word), 0]), np.int64(spans[np.uint64(word), 1])
+
+
+@helper
+def _may_open(data: Bytes, classes: Bytes, start: int, only_links: bool) -> bool:
+    """Emoji open no compound, and a script without spaces opens only a mention."""
+    kind = classes[decode(data, start)[0]]
+    return bool(kind == WORD or (kind == DENSE and data[start - 1] == _AT and not only_links))
 
 
 @helper
