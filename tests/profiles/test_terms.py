@@ -122,7 +122,8 @@ def test_pasted_junk_comes_first_with_its_row_and_text():
     texts[0] = ""
     texts[41] += " Zzyzx" * 60
     ids = {"name": [f"post{n}" for n in range(100)]}
-    corpus = tw.Corpus.from_texts(texts, pl.DataFrame(ids), id="name", min_documents=1)
+    corpus = tw.Corpus.from_texts(texts, pl.DataFrame(ids), id="name")
+    assert "zzyzx" not in corpus.vocabulary
     first = tw.terms(corpus).surprising(3).row(0, named=True)
     assert (first["row"], first["id"], first["term"], first["count"]) == (42, "post41", "zzyzx", 60)
     assert first["text"][slice(*first["spans"][0])] == "Zzyzx"

@@ -44,9 +44,8 @@ def terms(
     if compare and save:
         raise TermwiseError("--compare fits only part of the corpus. Give --save without it.")
     output.check(save=save)
-    # Pasted junk is often in one document only, where the usual pruning would hide it.
-    keep_all = surprising and source.min_documents is None
-    corpus = source.read(columns=[], min_documents=1 if keep_all else source.min_documents)
+    corpus = source.read(columns=[])
+    corpus = corpus.with_rare_words() if surprising else corpus  # which saves a second fit
     output.check(corpus.origin.files, save)
     for one in word or ():
         corpus.find_term(one)

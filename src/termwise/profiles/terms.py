@@ -133,7 +133,15 @@ class Terms(Result):
         [1, 2, 3]
         """
         check_whole("n", n)
-        return surprising_pairs(self.corpus, self.model, n, examples)
+        return surprising_pairs(*self._with_rare_words, n, examples)
+
+    @cached_property
+    def _with_rare_words(self) -> tuple[Corpus, LogLogModel]:
+        """Junk is often in one document only, where the usual pruning hides it."""
+        corpus = self.corpus.with_rare_words()
+        if len(corpus.terms) == len(self.corpus.terms):
+            return self.corpus, self.model
+        return corpus, _fit(corpus, self.model.length_exponent)[0]
 
     def save(self, path: PathLike) -> None:
         """Save `model` with its vocabulary, for `termwise.load`.
@@ -205,10 +213,7 @@ def terms(corpus: Corpus, *, length_exponent: float | None = None) -> Terms:
     ['term', 'count', 'documents', 'rate']
     """
     check_corpus(corpus)
-    bands = Bands.of(corpus.lengths)
-    tally = Tally.of_corpus(corpus, bands.of_document)
-    check_some_counts(tally.sizes.sum())
-    model = fit_banded(tally, bands, length_exponent)
+    model, tally, bands = _fit(corpus, length_exponent)
 
     def totals(run: Ints) -> Ints:
         cells, peaks = tally.cells(run), np.zeros(len(run), np.int64)
@@ -238,6 +243,13 @@ def terms(corpus: Corpus, *, length_exponent: float | None = None) -> Terms:
     return Terms(
         corpus, model, [*corpus.notes, shape], pl.DataFrame(columns, nan_to_null=True), tally
     )
+
+
+def _fit(corpus: Corpus, length_exponent: float | None) -> tuple[LogLogModel, Tally, Bands]:
+    bands = Bands.of(corpus.lengths)
+    tally = Tally.of_corpus(corpus, bands.of_document)
+    check_some_counts(tally.sizes.sum())
+    return fit_banded(tally, bands, length_exponent), tally, bands
 
 
 def _expected_counts(model: LogLogModel, bands: Bands) -> Floats:
