@@ -118,10 +118,10 @@ def test_surprising_pairs_are_the_least_likely_of_all(data, result, n):
 
 
 def test_pasted_junk_comes_first_with_its_row_and_text():
-    texts, _ = themed_texts(np.random.default_rng(0), {"a": ["oak", "elm"]}, each=100)
+    texts, _ = themed_texts(np.random.default_rng(0), {"a": ["oak", "elm"]}, each=120)
     texts[0] = ""
     texts[41] += " Zzyzx" * 60
-    ids = {"name": [f"post{n}" for n in range(100)]}
+    ids = {"name": [f"post{n}" for n in range(120)]}
     corpus = tw.Corpus.from_texts(texts, pl.DataFrame(ids), id="name")
     assert "zzyzx" not in corpus.vocabulary
     first = tw.terms(corpus).surprising(3).row(0, named=True)

@@ -50,16 +50,14 @@ def surprise_grid(rows: pl.DataFrame) -> Grid:
         if "text" in row:
             start = row["spans"][0][0] if row["spans"] else 0
             lines[-1].append(" ".join(row["text"][start:].split())[:_EXCERPT])
+    caption = "The tail probability is the chance of so many occurrences or more in one document."
+    if not rows["holds"].all():
+        caption += " ? marks a count that ordinary bursts could give somewhere in this corpus."
     return Grid(
         [*header, "In context"] if "text" in rows.columns else header,
         lines,
         "The counts that the model finds least likely",
-        "The tail probability is the chance of so many occurrences or more in one such document."
-        + (
-            ""
-            if rows["holds"].all()
-            else " ? So many counts were searched that this could be chance."
-        ),
+        caption,
         numeric=header[2:],
     )
 
