@@ -107,12 +107,14 @@ def _tests_grid(
     rows = []
     for label, row in zip(first, table.iter_rows(named=True), strict=True):
         holds = row["q_value"] is not None and row["q_value"] < FALSE_DISCOVERY_RATE
+        width = None if row["low"] is None else 2 * (row["high"] - row["low"])
+        interval = [_points(row[end], width) for end in ("low", "high") if width]
         rows.append(
             [
                 label or "",
                 headings[row["topic"]],
-                _marked(_points(row["estimate"]), not holds),
-                "" if row["low"] is None else f"{_points(row['low'])} to {_points(row['high'])}",
+                _marked(_points(row["estimate"], width), not holds),
+                " to ".join(interval),
                 "" if row["q_value"] is None else q_text(row["q_value"]),
                 "unstable" if holds and row["stable"] is False else "",
             ]
@@ -255,8 +257,10 @@ def _marked(text: str, is_doubtful: bool) -> str:
     return f"({text})" if is_doubtful else text
 
 
-def _points(share: float) -> str:
-    return f"{100 * share:+.1f}" if abs(share) >= 0.001 else f"{100 * share:+.2g}"
+def _points(share: float, scale: float | None = None) -> str:
+    """Percentage points, with enough decimals to show a difference of `scale`."""
+    size = 100 * abs(scale or share)
+    return f"{100 * share:+.{np.clip(np.ceil(-np.log10(size + 1e-12)) + 1, 1, 9):.0f}f}"
 
 
 def _value(value: object) -> str:

@@ -1,9 +1,12 @@
 """How each level of a content covariate words a topic, and which of those differences hold.
 
 The model's own figures cannot be tested, since it shared the words out among the topics knowing
-each document's level. So each word of each document goes to its likeliest topic under the topics'
-average wording, and the keywords' test compares the levels within each topic.
+each document's level. So the documents' shares are found again with no covariates, each word goes
+to its likeliest topic under the average wording, and the keywords' test compares the levels within
+each topic.
 """
+
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -18,6 +21,7 @@ from termwise.corpus.corpus import Corpus
 from termwise.keyness.keywords import keywords
 from termwise.topics.data import TopicData
 from termwise.topics.fitted import FittedModel
+from termwise.topics.infer import infer_shares
 from termwise.topics.model import Model
 
 _MOST_DOCUMENTS = 100_000  # a larger corpus is tested on a sample
@@ -27,12 +31,14 @@ _FEWEST_DOCUMENTS = 5  # a rarer word could hardly pass, and is not tested
 _LEAST_LOG_RATIO = 0.25
 
 
-def wording_q_values(model: Model, data: TopicData, theta: Floats, rows: Ints) -> Floats:
+def wording_q_values(model: Model, data: TopicData, rows: Ints) -> Floats:
     """Levels × topics × words, corrected over all of them. 1 where the level uses a word less."""
     data = data.sample(min(_MOST_DOCUMENTS / len(data), 1), 0)
     assert model.level_topics is not None and data.levels is not None
     cells, rows = data.matrix().tocoo(), rows[data.positions]
-    theta, by_word = theta[data.positions], model.topics.T.copy()
+    average = np.broadcast_to(data.design.mean(axis=0), data.design.shape)
+    theta = infer_shares(model, replace(data, design=average, levels=None))
+    by_word = model.topics.T.copy()
     likeliest = np.concatenate(
         [
             (theta[cells.row[part]] * by_word[cells.col[part]]).argmax(axis=1)
