@@ -233,7 +233,10 @@ def dispersion_grid(table: pl.DataFrame) -> Grid:
         "p": ("p_value", ".3g"),
         "Degrees of freedom": ("degrees_of_freedom", ",.0f"),
     }
-    caption = "Well above 1, words vary more than the topics explain, and more topics may help."
+    caption = (
+        "Above 1, words vary more than the topics explain. The figure runs high where most words "
+        "are rare, so compare it between values of K."
+    )
     return figures_grid(table, columns, caption=caption)
 
 

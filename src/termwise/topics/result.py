@@ -455,7 +455,7 @@ class Topics(Result):
         Returns
         -------
         Dispersion
-            `dispersion`, of which well above 1 suggests too few topics; `p_value` and
+            `dispersion`, which falls towards 1 as K comes to suffice; `p_value` and
             `degrees_of_freedom`.
 
         Examples
