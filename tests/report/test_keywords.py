@@ -1,7 +1,6 @@
 import numpy as np
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
 
 import termwise as tw
 from termwise.report.pages import keyword_rows
@@ -11,6 +10,13 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 def listed(page):
     return page.locator("#words tbody th").all_text_contents()
+
+
+def rates(page):
+    page.click("#rates-figures summary")
+    page.wait_for_selector("#rates-figures td")
+    cells = page.locator("#rates-figures :is(th, td)").all_text_contents()
+    return list(zip(cells[::2], cells[1::2], strict=True))
 
 
 def best(result, group, n=10):
@@ -37,9 +43,9 @@ def test_choose_a_group_search_sort_and_open_a_word(visit, keywords, posts):
     assert page.inner_text("#word h3") == "cargo Used more"
     texts = posts.filter(place="port")["text"].str.split(" ").explode()
     rate = 1e4 * (texts == "cargo").sum() / len(texts)
-    assert f"port: {rate:.3g}; farm: 0; town: 0" in page.get_attribute("#rates", "aria-label")
+    assert rates(page) == [("port", f"{rate:.3g}"), ("farm", "0"), ("town", "0")]
     assert set(page.locator("#excerpts mark").all_text_contents()) == {"cargo"}
-    rows = [int(cell.split()[1]) for cell in page.locator("#excerpts footer").all_text_contents()]
+    rows = [int(cell.split()[-1]) for cell in page.locator("#excerpts footer").all_text_contents()]
     assert len(set(rows)) == 3
     for row, excerpt in zip(rows, page.locator("#excerpts p").all_text_contents(), strict=True):
         assert excerpt.strip("…") in posts["text"][row - 1]
@@ -59,6 +65,7 @@ def test_the_overview_and_the_charts_lead_to_words(visit, keywords):
 
 def test_the_slider_is_true_at_every_stop_of_a_page_that_is_cut_short(visit, corpus, monkeypatch):
     monkeypatch.setattr(keyword_rows, "ROW_BUDGET", 90)
+    monkeypatch.setattr(keyword_rows, "LEADER_BUDGET", 30)
     result = tw.keywords(corpus, "place", frequency_weight=0.33)
     page = visit(result)
     assert f"of the table’s {result.table.height:,} rows" in page.inner_text("#about")
@@ -71,40 +78,13 @@ def test_the_slider_is_true_at_every_stop_of_a_page_that_is_cut_short(visit, cor
     assert listed(page)[:10] == best(result, "farm")
 
 
-def test_the_download_is_the_table(visit, download, keywords):
-    page = visit(keywords)
-    page.fill("#weight", "0.9")
-    assert_frame_equal(
-        pl.read_csv(download(page)), keywords.table, check_dtypes=False, rel_tol=1e-4
-    )
-    assert "barley" in download(page, "[data-save=frex]").read_text("utf-8")
-
-
-def test_the_keyboard_reaches_a_word_on_a_phone(visit, keywords):
-    page = visit(keywords, width=360)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.focus("#group")
-    for key in "ArrowDown", "Tab", "ArrowRight":
-        page.keyboard.press(key)
-    assert page.inner_text("#weight-shown") == "0.55"
-    for _ in range(12):
-        page.keyboard.press("Tab")
-        if page.evaluate("!!document.activeElement.closest('#words tbody')"):
-            break
-    page.keyboard.press("ArrowDown")
-    word = page.evaluate("document.activeElement.textContent")
-    assert word in listed(page)[1:4]
-    page.keyboard.press("Enter")
-    expect(page.locator("#word h3")).to_contain_text(word)
-    expect(page.locator("#rates svg")).to_be_visible()
-    page.keyboard.press("Escape")
-    expect(page.locator("#word")).to_be_hidden()
-    assert page.evaluate("document.activeElement.textContent") == word
-
-
 def test_markup_and_formulas_stay_text(visit, download):
     groups = ["</script><img src=x onerror=alert(1)>", "=1+1 {{ 7 * 7 }}", "__proto__"]
-    words = [["<b>bold</b>", "{%raw%}"], ["@SUM(A1)", "-2+3", '+a,"b"'], ["constructor", "<!--"]]
+    words = [
+        ["<b>bold</b>", "{%raw%}"],
+        ["@SUM(A1)", "-2+3", "-5 to 0", '+a,"b"'],
+        ["constructor", "<!--"],
+    ]
     texts = [[*own, "plain", f"n{n % 3}"] for own in words for n in range(12)]
     result = tw.keywords(tw.Corpus.from_texts(texts), groups=np.repeat(groups, 12))
     page = visit(result, title="<i>{{ title }}</i>")
@@ -117,16 +97,15 @@ def test_markup_and_formulas_stay_text(visit, download):
             assert page.text_content("#word h3 bdi") == page.text_content("#excerpts mark") == word
             expect(page.locator("#frex")).to_contain_text(word)
     assert page.locator("body img, body b, body i").count() == 0
-    table = pl.read_csv(download(page), infer_schema=False)
-    assert {"'@SUM(A1)", "'-2+3", '\'+a,"b"', "<b>bold</b>"} <= set(table["term"])
+    table = pl.read_csv(download(page, "#download"), infer_schema=False)
+    assert {"'@SUM(A1)", "'-2+3", '\'+a,"b"', "-5 to 0", "<b>bold</b>"} <= set(table["term"])
     assert set(table["group"]) == {groups[0], "'" + groups[1], groups[2]}
 
 
 def test_a_hierarchy_shows_rates_among_siblings(visit, corpus):
     page = visit(tw.keywords(corpus, ["half", "place"]))
     page.select_option("#group", label="late / town")
-    rates = page.get_attribute("#rates", "aria-label")
-    assert "late / farm: 0" in rates and "early" not in rates
+    assert rates(page)[1:] == [("late / farm", "0"), ("late / port", "0")]
     assert "siblings" in page.inner_text("#methods")
 
 
@@ -134,7 +113,7 @@ def test_a_target_is_set_against_the_rest(visit, corpus):
     result = tw.keywords(corpus, "place", target="town", method="g2")
     page = visit(result)
     assert listed(page) == best(result, "town", 20)
-    assert "Elsewhere: 0" in page.get_attribute("#rates", "aria-label")
+    assert rates(page)[1] == (result.groups["compared_with"][0], "0")
     assert page.locator("#weight").count() == 0
     assert "Dunning" in page.inner_text("#methods")
 
@@ -145,13 +124,38 @@ def test_avoided_words_lead_when_asked_for(visit, keywords):
     assert "never uses it" in page.inner_text("#word")
 
 
-def test_phrases_in_the_overview_open_themselves(visit, posts):
+def test_the_table_skips_the_fragments_that_the_terminal_skips(visit, posts, screen):
     longer = posts.with_columns(pl.col("text").str.replace_all("barley", "winter barley seed"))
-    page = visit(tw.keywords(tw.Corpus.from_frame(longer, "text", ngrams=3), "place"))
-    for chip in page.locator(".overview tbody tr:first-child .chip").all():
-        chip.click()
-        assert page.text_content("#word h3 bdi") == chip.text_content()
-        assert page.locator("#excerpts mark").count()
+    corpus = tw.Corpus.from_frame(longer, "text", ngrams=3)
+    result = tw.keywords(corpus, "place")
+    page = visit(result)
+    chips = page.locator(".overview tbody tr:first-child .chip").all_text_contents()
+    assert chips == listed(page)[:10] == best(result, "farm")
+    assert "winter barley seed" in chips and "winter barley" not in listed(page)
+    page.fill("#weight", "0.8")
+    assert listed(page)[:10] == best(tw.keywords(corpus, "place", frequency_weight=0.8), "farm")
+    page.fill("#search", "Winter-barley")
+    assert "winter barley" in listed(page)
+
+
+def test_ordered_groups_keep_their_order(visit, corpus, screen):
+    result = tw.keywords(corpus, "year:quartiles")
+    page = visit(result, "#word=w7")
+    names = result.groups["group"].to_list()
+    assert [name for name, _ in rates(page)] == names
+    assert [
+        row["label"] for row in result.plot("rates", term="w7").spec["data"][0]["values"]
+    ] == names
+
+
+def test_a_reference_is_named_and_has_its_side(visit, corpus, screen):
+    page = visit(tw.keywords(corpus, "place", target="town", reference="port"), "#word=mayor")
+    said = page.inner_text("#word-heading")
+    assert "never occurs in port" in said and "times as often" not in said
+    assert "only here" in page.inner_text("#words tbody tr")
+    assert "the rest" not in page.inner_text("main")
+    words = page.locator("#sides .names text").all_text_contents()
+    assert "mayor" in words[:4] and "cargo" in words[-4:]
 
 
 def test_counts_in_a_group_too_small_to_test(visit, corpus):
@@ -159,7 +163,7 @@ def test_counts_in_a_group_too_small_to_test(visit, corpus):
     page = visit(tw.keywords(counted, groups=["few"] * 2 + ["many"] * 178))
     assert "Not tested" in page.inner_text("#word h3")
     assert "given as counts" in page.inner_text("#excerpts")
-    assert "Too few documents to test" in page.inner_text("#overview")
+    assert "Too few documents to test" in page.inner_text("#notes")
 
 
 def test_a_thousand_groups(visit):

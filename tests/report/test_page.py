@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import termwise as tw
-from termwise.report.pages import keyword_rows
+from termwise.report.pages import keyword_rows, lookup
 
 
 def everything_in(path):
@@ -41,9 +41,8 @@ def test_every_command_writes_a_page_that_keeps_the_rest_private(
     whole = everything_in(tmp_path / "page.html")
     assert "secret-" not in whole and tmp_path.name not in whole
     assert "University of Washington Interactive Data Lab" in whole
-    page = visit(tmp_path / "page.html", width=360)
+    page = visit(tmp_path / "page.html", on="phone")
     assert f"termwise {tw.__version__}" in page.inner_text("#methods")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
 @pytest.mark.parametrize("ending", ["", "*.csv"])
@@ -85,6 +84,8 @@ def test_a_private_page_holds_no_text_id_or_condition(cli, posts, tmp_path, comm
 def test_the_size_does_not_follow_the_documents(tmp_path, monkeypatch):
     monkeypatch.setattr(keyword_rows, "ROW_BUDGET", 2000)
     monkeypatch.setattr(keyword_rows, "EXCERPT_BUDGET", 600)
+    monkeypatch.setattr(keyword_rows, "SMALL_CORPUS", 0)
+    monkeypatch.setattr(lookup, "FORM_BUDGET", 1000)
     random, sizes = np.random.default_rng(0), []
     for documents in 1000, 16_000:
         texts = [" ".join(map("w{}".format, row)) for row in random.zipf(1.3, (documents, 40))]

@@ -20,8 +20,14 @@ def test_sort_search_and_open_a_word(visit, download, corpus):
     page.press("#search", "Enter")
     assert page.text_content("#word h3") == "w1"
     expect(page.locator("#histogram")).to_contain_text("Observed")
+    page.fill("#search", "")
     assert page.text_content("#surprises mark") == terms.surprising(1)["term"][0]
-    assert_frame_equal(pl.read_csv(download(page)), terms.table, check_dtypes=False, rel_tol=1e-4)
+    assert_frame_equal(
+        pl.read_csv(download(page, "#words .download")).sort("term"),
+        terms.table.sort("term"),
+        check_dtypes=False,
+        rel_tol=1e-4,
+    )
 
 
 def test_the_comparison_names_the_best_model(visit, download, corpus):
@@ -32,4 +38,4 @@ def test_the_comparison_names_the_best_model(visit, download, corpus):
         pl.read_csv(download(page, "#download-models"))["model"].to_list()
         == comparison.table["model"].to_list()
     )
-    assert pl.read_csv(download(page)).height == len(corpus.terms)
+    assert pl.read_csv(download(page, "#words .download")).height == len(corpus.terms)

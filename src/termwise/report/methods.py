@@ -1,12 +1,15 @@
 """A paragraph on how a result was made, for a paper. Pages and exported tables both give it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from termwise import __version__
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.display import counted
 from termwise.corpus.corpus import Corpus
+from termwise.corpus.near import Surroundings
+from termwise.corpus.repeats import MIN_DOCUMENTS
+from termwise.corpus.shingles import SHINGLE
 from termwise.report.references import references as references
 from termwise.report.views import kind_of, origin_of
 from termwise.text.languages import NAMES
@@ -17,10 +20,18 @@ if TYPE_CHECKING:
     from termwise.profiles.terms import Terms
     from termwise.topics.result import Topics
 
+Options = Mapping[str, Any]
+
 _FREX = (
     "FREX (Bischof and Airoldi 2012), the harmonic mean of a word’s ranks in frequency and in "
     "exclusivity, with weight {weight:g} on frequency"
 )
+_LEFT_OUT = {
+    "links": "links",
+    "mentions": "mentions",
+    "emails": "e-mail addresses",
+    "rt": "RT marks",
+}
 _RANKINGS = {
     "loglog": _FREX,
     "counts": _FREX + ", on pooled counts",
@@ -33,12 +44,12 @@ _RANKINGS = {
 
 
 def methods(result: Any, **options: Any) -> str:
-    """One paragraph of plain text. `options` are those with which the result is shown."""
+    """One paragraph of plain text. `options` are those of the result's report."""
     corpus, _ = origin_of(result)
     sentences = [
         f"The analysis used termwise {__version__}.",
         *(() if corpus is None else _reading(corpus)),
-        *_ANALYSES[kind_of(result)](result, **options),
+        *_ANALYSES[kind_of(result)](result, options),
     ]
     return " ".join(sentences)
 
@@ -50,24 +61,45 @@ def _reading(corpus: Corpus) -> Iterator[str]:
         return
     if rules.segment:
         yield f"Texts were cut into passages of about {counted(rules.segment, 'word')}."
+    if rules.clean and not rules.own_tokens:
+        yield "HTML, wrongly decoded characters and words broken at line ends were mended."
+        kinds = "".join(f", {name}" for kind, name in _LEFT_OUT.items() if kind not in rules.keep)
+        yield f"Placeholders{kinds} and stock notices were left out."
+    if rules.drop:
+        yield f"Text that matched {counted(len(rules.drop), 'given pattern')} was removed."
+    if not rules.keep_duplicates:
+        yield (
+            f"Copies of a text were counted once, as were passages of {SHINGLE} words or more that "
+            f"{MIN_DOCUMENTS} or more documents shared."
+        )
     language = NAMES[rules.language].title() if rules.language else ""
     stop_words = len(rules.stop_words | rules.own_stop_words)
-    steps = [
-        "taken as they were given" if rules.own_tokens else "put in lower case",
-        f"stemmed with the Snowball stemmer for {language}" if rules.stemmer else "not stemmed",
-    ]
-    yield f"Words were {' and '.join(steps)}."
+    case = "taken as they were given" if rules.own_tokens else "put in lower case"
+    if rules.lemmas:
+        yield f"Words were {case}, and reduced to their {language} lemmas by simplemma."
+    elif rules.stemmer:
+        yield f"Words were {case}, and stemmed by the Snowball stemmer for {language}."
+    else:
+        yield f"Words were {case}, and were not stemmed."
     if stop_words:
         yield f"A stop list of {counted(stop_words, 'word')} was applied."
     if not rules.numbers:
         yield "Numbers were removed."
+    if rules.dictionary:
+        lists = counted(len(rules.dictionary), "list")
+        yield f"The terms were a dictionary’s {lists} of words, out of each document’s full length."
+    if isinstance(corpus, Surroundings):
+        yield f"Words within {counted(corpus.window, 'word')} of “{corpus.word}” were near it."
     if rules.ngrams > 1:
         yield f"Phrases of up to {rules.ngrams} words were counted too."
 
 
-def _keywords(result: "Keywords") -> Iterator[str]:
+def _keywords(result: "Keywords", options: Options) -> Iterator[str]:
+    from termwise.report.pages.keyword_charts import comparison
+
     findings = result._findings
     ranking = _RANKINGS[findings.method].format(weight=findings.frequency_weight)
+    yield comparison(result)
     yield f"Words were ranked by {ranking}."
     unit = "document" if findings.design.clusters is None else "cluster"
     yield (
@@ -80,7 +112,7 @@ def _keywords(result: "Keywords") -> Iterator[str]:
     )
 
 
-def _labels(labels: "Labels") -> Iterator[str]:
+def _labels(labels: "Labels", options: Options) -> Iterator[str]:
     shrinkage = "" if labels.word_counts is None else " and James-Stein shrinkage of exclusivity"
     frex = _FREX.format(weight=labels.frequency_weight)
     yield f"Topics were labelled by probability, lift, score and {frex}{shrinkage}."
@@ -96,24 +128,66 @@ def _labels(labels: "Labels") -> Iterator[str]:
         )
 
 
-def _topics(topics: "Topics", frequency_weight: float = 0.5, cluster: Any = None) -> Iterator[str]:
+def _topics(topics: "Topics", options: Options) -> Iterator[str]:
+    model = topics._model
+    yield from (note for note in topics.notes if "chosen from the text" in note)  # a stop list
     formula = topics.prevalence and f"the prevalence formula “~ {topics.prevalence.lstrip('~ ')}”"
     yield (
-        f"A Structural Topic Model (Roberts, Stewart and Airoldi 2016) with {topics.k} topics and "
-        f"{formula or 'no covariates'} was fitted by variational EM"
-        f"{'' if topics.converged else ', which was stopped before it converged'}."
+        "A Structural Topic Model (Roberts, Stewart and Airoldi 2016) with "
+        f"{len(model.parameters.topics)} topics and {formula or 'no covariates'} was fitted to "
+        f"{counted(len(topics.rows), 'document')} and {counted(len(topics.vocabulary), 'term')}"
+        f"{'' if topics.converged else ', and was stopped before it converged'}."
     )
-    yield from _labels(topics.label(frequency_weight))
-    if topics.prevalence:
-        errors = "heteroskedasticity-robust" if cluster is None else "cluster-robust"
+    if model.mean_covariance is None:
         yield (
-            f"Each topic’s share was regressed on the covariates, with {errors} standard errors "
-            "(Bell and McCaffrey 2002). A correction (Benjamini and Hochberg 1995) covered each "
-            "covariate’s tests across topics."
+            "Since the texts are short, the topics were fitted under a Dirichlet prior with each "
+            "word left out of its own update (Asuncion et al. 2009), and prevalence afterwards."
         )
+    else:
+        yield "The fit was by variational EM."
+    if model.content:
+        yield (
+            f"The topics’ wording could vary with “{model.content.column}”, through a lasso for "
+            "each word, and differences in wording were tested at a false discovery rate of 5%."
+        )
+    if model.seeds:
+        yield f"Seed words were given for {counted(len(model.seeds), 'topic')}."
+    if model.stability is not None:
+        yield (
+            "The fit started from the consensus of rough fits to halves of the documents, and a "
+            "topic’s stability is the share of those in which it came back."
+        )
+    if model.is_merged:
+        yield f"The fitted topics were then merged into {topics.k}."
+    yield from _labels(topics.label(options.get("frequency_weight", 0.5)), options)
+    if topics.prevalence or options.get("formula"):
+        yield from _effects(topics, options)
 
 
-def _choice(choice: Any) -> Iterator[str]:
+def _effects(topics: "Topics", options: Options) -> Iterator[str]:
+    def named(column: Any) -> str:
+        return f"“{column}”" if isinstance(column, str) else "the given values"
+
+    cluster, weights, formula = (options.get(name) for name in ("cluster", "weights", "formula"))
+    if topics._model.unshrunk is None:
+        outcome = "Draws of each topic’s share were"
+    else:
+        outcome = "Each topic’s share, estimated by least squares and so without shrinkage, was"
+    if cluster is not None:
+        errors = f"standard errors clustered by {named(cluster)}"
+    elif len(set(topics.rows)) < len(topics.rows):
+        errors = "standard errors clustered by text"
+    else:
+        errors = "heteroskedasticity-robust standard errors"
+    yield (
+        f"{outcome} regressed on {named(formula) if formula else 'the covariates'}"
+        f"{'' if weights is None else f', weighted by {named(weights)}'}, with {errors} (Bell and "
+        "McCaffrey 2002). One correction (Benjamini and Hochberg 1995) covered each covariate’s "
+        f"tests across topics, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+    )
+
+
+def _choice(choice: Any, options: Options) -> Iterator[str]:
     yield (
         "Structural Topic Models (Roberts, Stewart and Airoldi 2016) with different numbers of "
         "topics were compared by document completion: a random sample of the documents lost about "
@@ -124,7 +198,7 @@ def _choice(choice: Any) -> Iterator[str]:
     )
 
 
-def _terms(terms: "Terms") -> Iterator[str]:
+def _terms(terms: "Terms", options: Options) -> Iterator[str]:
     yield (
         "Word counts were modelled with a heavy-tailed log-log rate distribution (Rennie 2005), "
         "with one parameter for each word, a tail shared by all words, and an exponent on document "
@@ -135,7 +209,7 @@ def _terms(terms: "Terms") -> Iterator[str]:
     )
 
 
-def _models(comparison: Any) -> Iterator[str]:
+def _models(comparison: Any, options: Options) -> Iterator[str]:
     yield (
         "Models of word counts, among them the log-log rate model (Rennie 2005), were fitted to a "
         "random part of the documents and compared by log-likelihood on the others, with standard "
@@ -143,11 +217,11 @@ def _models(comparison: Any) -> Iterator[str]:
     )
 
 
-def _concordance(concordance: Any) -> Iterator[str]:
+def _concordance(concordance: Any, options: Options) -> Iterator[str]:
     yield f"Every use of “{concordance.word}” was listed in its context."
 
 
-_ANALYSES: dict[str, Callable[..., Iterator[str]]] = {
+_ANALYSES: dict[str, Callable[[Any, Options], Iterator[str]]] = {
     "keywords": _keywords,
     "labels": _labels,
     "topics": _topics,

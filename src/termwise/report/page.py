@@ -22,10 +22,9 @@ from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.files import PathLike, atomic_write, check_destination
 from termwise.base.progress import say
 from termwise.base.wording import worded
-from termwise.report.pages import about
+from termwise.report.charts.vega import DARK_COLOURS
+from termwise.report.pages import about, lookup
 from termwise.report.views import Page, call, origin_of, view_of
-
-_DIGITS = 5
 
 
 def write_report(
@@ -45,33 +44,35 @@ def write_report(
     check_destination(path, origin_of(result)[1])
     check_whole("excerpts", options.get("excerpts", 1), 0)
     page = call(view.page, "This report", result, options)
-    private = options.get("excerpts") == 0
-    if "id" in page.tables.get("quotes", pl.DataFrame()):  # a browser would round a long number
-        page.tables["quotes"] = page.tables["quotes"].cast({"id": pl.String})
-    context = page.context | about.described(result, page, title, settings or {}, private)
+    if "terms" in page.tables:
+        page = lookup.with_word_index(page, origin_of(result)[0], about.is_private(options))
+    context = page.context | about.described(result, page, title, settings or {}, options)
     html = _templates().get_template(f"{page.name}.html").render(context, payload=_payload(page))
     with atomic_write(path) as draft:
         # A file name that is not valid Unicode holds lone surrogates.
         draft.write_text(html, "utf-8", "replace")
     if context["quoted"]:
-        say(
-            f"The report quotes {counted(context['quoted'], 'document')}; `excerpts=0` quotes none."
-        )
+        say(f"The report quotes {context['quoted']}; `excerpts=0` quotes none.")
 
 
 def _payload(page: Page) -> str:
     """Compressed JSON in base 64, in which no text can close a tag. Tables go by columns."""
-    tables = ",".join(f'"{name}":{_columns(table)}' for name, table in page.tables.items())
+    tables = ",".join(
+        f'"{name}":{_columns(table, page.digits)}' for name, table in page.tables.items()
+    )
     text = f'{{"data":{json.dumps(page.data, allow_nan=False)},"tables":{{{tables}}}}}'
     return base64.b64encode(zlib.compress(text.encode(), 4)).decode()
 
 
-def _columns(table: pl.DataFrame) -> str:
-    # Positions along an axis keep their digits.
-    rounded = (
-        (cs.float() - cs.by_name("x", require_all=False)).cast(pl.Float64).round_sig_figs(_DIGITS)
+def _columns(table: pl.DataFrame, digits: int) -> str:
+    score, kept = cs.by_name("score", require_all=False), cs.by_name("x", require_all=False)
+    table = table.with_columns(
+        (cs.float() - score - kept).cast(pl.Float64).round_sig_figs(digits),
+        score.round_sig_figs(max(digits, 4)),  # the best scores are all close to 1
     )
-    return table.with_columns(rounded).select(pl.all().implode()).write_ndjson()
+    if {"row", "id"} <= set(table.columns):  # a browser would round a long number
+        table = table.cast({"id": pl.String})
+    return table.select(pl.all().implode()).write_ndjson()
 
 
 @cache
@@ -81,7 +82,12 @@ def _templates() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.globals |= {"version": __version__, "static": _static, "vega": _vega}
+    environment.globals |= {
+        "version": __version__,
+        "static": _static,
+        "vega": _vega,
+        "dark_colours": DARK_COLOURS,
+    }
     environment.filters |= {"counted": counted, "number": "{:,}".format, "worded": worded}
     return environment
 

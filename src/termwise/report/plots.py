@@ -18,6 +18,8 @@ def plot(
 ) -> Figure:
     """`title` replaces the chart's own, and "" removes it. `width` is the plot's, in pixels."""
     view = view_of(result)
+    if not view.CHARTS:
+        raise TermwiseError(f"A {type(result).__name__} has no charts.")
     chart = next(iter(view.CHARTS)) if chart is None else chart
     check_choice("chart", chart, view.CHARTS)
     # A copy, since charts share their theme and the user may change this one.

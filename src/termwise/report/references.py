@@ -3,8 +3,8 @@
 import re
 
 _WORKS = (
-    "Arora, S., et al. (2013). A practical algorithm for topic modeling with provable guarantees. "
-    "Proceedings of the International Conference on Machine Learning.",
+    "Asuncion, A., Welling, M., Smyth, P., and Teh, Y. W. (2009). On smoothing and inference for "
+    "topic models. Proceedings of the Conference on Uncertainty in Artificial Intelligence.",
     "Bell, R. M., and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear "
     "regression with multi-stage samples. Survey Methodology, 28(2), 169–181.",
     "Benjamini, Y., and Hochberg, Y. (1995). Controlling the false discovery rate: a practical and "

@@ -35,12 +35,19 @@ class Page:
     """`context` is for the template `name`.html; `data` and `tables` are for the scripts.
 
     The table `quotes` holds all that the page has of single documents, each known by its `row`.
+    With a table of `terms`, it can look words up, and `data["omitted"]` says why it lacks any.
     """
 
     name: str
     context: dict[str, Any]
     tables: dict[str, pl.DataFrame]
     data: dict[str, Any] = field(default_factory=dict)
+    digits: int = 5  # that the tables' figures keep
+
+    def __add__(self, part: "Page") -> "Page":
+        """This page, with all that `part` holds."""
+        contents = self.context | part.context, self.tables | part.tables, self.data | part.data
+        return Page(self.name, *contents, self.digits)
 
 
 def kind_of(result: Any) -> str:

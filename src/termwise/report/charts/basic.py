@@ -18,6 +18,9 @@ from termwise.report.charts.vega import (
 )
 
 _ROW_HEIGHT = 22
+_DASHES = [1, 0], [7, 3], [2, 2], [8, 3, 2, 3], [12, 3], [4, 4]
+_CELL_WIDTHS = 15, 34  # of a matrix: the least that can be read, and the most
+_LONGEST_NAME = {"name": "longest", "value": 900}  # in pixels; a page has less room
 
 
 def bars(x: Axis) -> Spec:
@@ -76,6 +79,13 @@ def intervals(x: Axis, kinds: Sequence[str] = (), origin: float | None = None) -
     return spec | vega.legend(kinds)
 
 
+def two_sided(x: Axis) -> Spec:
+    """`intervals` of ratios, of which those below 1 are shown as the other side's."""
+    spec = intervals(x, ("Holds, to the right", "Holds, to the left", "Could be chance"), origin=1)
+    spec["axes"][0] |= vega.RECIPROCAL_LABELS
+    return spec
+
+
 def _reach(middle: str) -> list[Spec]:
     """`least` and `most`: an interval's ends, or its `middle` where they are missing."""
     return [
@@ -100,7 +110,7 @@ def _rows(x: Axis, fields: list[str]) -> Spec:
     places = signal("[0.5, length(data('rows')) + 0.5]")
     return chart(
         f"{_ROW_HEIGHT} * length(data('rows'))",
-        signals=[{"name": "longest", "value": 300}],
+        signals=[_LONGEST_NAME],
         transform=[{"type": "window", "ops": ["row_number"], "as": ["place"]}],
         scales=[
             {"name": "y", "domain": places, "range": [0, signal("height")], "zero": False},
@@ -111,34 +121,72 @@ def _rows(x: Axis, fields: list[str]) -> Spec:
     )
 
 
-def curve(x: Axis, y: Axis, dotted: bool = False) -> Spec:
-    """A line through `x, y`, in a band from `low` to `high`."""
-    along = {"x": at("x", "x"), "defined": signal("isValid(datum.low)")}
-    band = mark("area", "rows", **along, y=at("y", "low"), y2=at("y", "high"), fill=vega.BLUE)
-    band["encode"]["update"]["opacity"] = {"value": 0.18}
-    point = {"x": at("x", "x"), "y": at("y", "y")}
+def curve(x: Axis, y: Axis, dotted: bool = False, series: str | None = None) -> Spec:
+    """A line through `x, y`, in a band from `low` to `high`.
+
+    With a title for them, there is a line for each `series`, in its own colour and dashes.
+    """
+    colour = at("colour", "series") if series else vega.BLUE
+    point, ends = (
+        {"x": at("x", "x"), "y": at("y", "y")},
+        {"y": at("y", "low"), "y2": at("y", "high")},
+    )
+    is_banded = signal("isValid(datum.low)")
+    line = {
+        "type": "group",
+        "from": {"facet": {"name": "line", "data": "rows", "groupby": "series"}},
+        "marks": [
+            mark("area", "line", **point | ends, defined=is_banded, fill=colour, opacity=0.18),
+            mark(
+                "line",
+                "line",
+                **point,
+                stroke=colour,
+                strokeWidth=2,
+                strokeDash=at("dash", "series"),
+            ),
+        ],
+    }
+    styles = [
+        {
+            "name": name,
+            "type": "ordinal",
+            "domain": {"data": "rows", "field": "series"},
+            "range": own,
+        }
+        for name, own in (("colour", vega.SERIES_COLOURS), ("dash", _DASHES))
+    ]
+    legend = {"title": series, "stroke": "colour", "strokeDash": "dash", "symbolType": "stroke"}
     return chart(
-        PLOT_HEIGHT if dotted else 200,
+        PLOT_HEIGHT if dotted else 220,
         transform=_reach("y"),
-        scales=[x.scale("x", "x"), y.scale("y", "least", "most", padding=10 * dotted)],
+        scales=[x.scale("x", "x"), y.scale("y", "least", "most", padding=10 * dotted), *styles],
         axes=[x.axis("x"), y.axis("y")],
         marks=[
-            band,
-            mark("line", "rows", **point, stroke=vega.BLUE, strokeWidth=2),
+            line,
             mark("symbol", "rows", pick=True, **point, size=60, **BY_KIND, opacity=int(dotted)),
         ],
+        legends=[legend | {"symbolSize": 500}] if series else [],
     )
 
 
 def histogram() -> Spec:
-    """Documents `y` that hold a word `x` - 1 times: as observed, and as two models predict."""
+    """The documents that hold a word `count_from` to `count_to` times: as `observed`, and as
+    `loglog` and `binomial` predict. A range is drawn at its middle, divided among its counts."""
+    kinds = {"loglog": vega.PLAIN, "binomial": vega.CONTRARY, "observed": vega.DOUBTFUL}
+    points = [
+        {"type": "fold", "fields": list(kinds)},
+        {"type": "filter", "expr": "datum.value > 0 || datum.key != 'observed'"},
+        formula("kind", f"{kinds}[datum.key]"),
+        formula("x", "(datum.count_from + datum.count_to) / 2 + 1"),
+        formula("y", "max(datum.value / (datum.count_to - datum.count_from + 1), 1e-9)"),
+    ]
     point = {"x": at("x", "x"), "y": at("y", "y")}
     x = Axis("Times in one document", type="log", ticks=[1, *(2**n + 1 for n in range(30))])
     y = Axis("Documents", ",~r", "log")
     scales, axes = [x.scale("x", "x"), y.scale("y", "y")], [x.axis("x"), y.axis("y")]
     scales[1]["domain"]["data"] = "spanned"  # the binomial soon falls off the chart
-    axes[0]["encode"] = {"labels": {"update": {"text": signal("format(datum.value - 1, ',')")}}}
-    axes[0]["tickCount"] = 31
+    axes[0] |= vega.labelled("format(datum.value - 1, ',')") | {"tickCount": 31}
     lines = {"fitted": (vega.PLAIN, [1, 0]), "rival": (vega.CONTRARY, [6, 4])}
     marks = [
         mark("line", name, **point, stroke=BY_KIND["stroke"], strokeWidth=2, strokeDash=dash)
@@ -148,6 +196,7 @@ def histogram() -> Spec:
     marks.append(mark("symbol", "rows", pick=True, **point, **BY_KIND, size=size, strokeWidth=1.5))
     return chart(
         "clamp(width * 0.7, 260, 380)",
+        transform=points,
         data=[
             *(subset(name, f"datum.kind == {kind}") for name, (kind, _) in lines.items()),
             subset("spanned", f"datum.kind != {vega.CONTRARY} && datum.y > 1e-6"),
@@ -163,18 +212,18 @@ def matrix(size: int) -> Spec:
     """Cells `row, column` (from 0), coloured by `value` from -1 to 1. The diagonal has labels."""
     step = f"width / {size}"
     middle = signal(f"(datum.row + 0.5) * {step}")
-    small = signal(f"clamp({step} * 0.8, 6, 12)")
+    narrowest, widest = (size * width for width in _CELL_WIDTHS)
     colours = {
         "name": "colour",
-        "domain": signal("[-strongest, 0, strongest]"),
-        "range": [vega.VERMILION, "white", vega.BLUE],
+        "domain": signal("[-strongest, -1e-9, 1e-9, strongest]"),
+        "range": [vega.VERMILION, "rgba(213, 94, 0, 0.02)", "rgba(0, 114, 178, 0.02)", vega.BLUE],
     }
     return chart(
         "width",
-        width=min(34 * size, 560),
-        usermeta={"widest": 34 * size},
+        width=max(narrowest, min(widest, 560)),
+        usermeta={"widths": [narrowest, max(narrowest, min(widest, 900))]},
         signals=[
-            {"name": "longest", "value": 300},
+            _LONGEST_NAME,
             {"name": "strongest", "update": "max(0.3, span[1], -span[0])"},
         ],
         transform=[{"type": "extent", "field": "value", "signal": "span"}],
@@ -201,7 +250,6 @@ def matrix(size: int) -> Spec:
                 align="right",
                 text={"field": "label"},
                 limit=signal("longest"),
-                fontSize=small,
             )
             | {"name": "names"},
             mark(
@@ -211,7 +259,7 @@ def matrix(size: int) -> Spec:
                 y=signal("height + 9"),
                 align="center",
                 text={"field": "id"},
-                fontSize=signal(f"clamp({step} * 0.7, 5, 11)"),
+                fontSize=10,
             ),
         ],
         legends=[{"fill": "colour", "gradientLength": 120, "gradientThickness": 10}],

@@ -1,5 +1,6 @@
 """A chart with its data, for a notebook or a paper."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,12 @@ import polars as pl
 import vl_convert
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
-from termwise.base.display import printable
 from termwise.base.errors import check_choice
 from termwise.base.files import PathLike, atomic_write
 from termwise.report.charts.vega import CONTRARY, DOUBTFUL, MUTED, PLAIN, Spec
 
 _PNG_SCALE = 3  # about 300 dots an inch at a page's width
+_NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,7 +25,7 @@ class Figure:
     inputs: tuple[Path, ...] = ()
 
     def svg(self) -> str:
-        return vl_convert.vega_to_svg(self.spec, allowed_base_urls=[])
+        return vl_convert.vega_to_svg(_fit_for_xml(self.spec), allowed_base_urls=[])
 
     def save(self, path: PathLike) -> None:
         """Write the figure as .svg, .png or .pdf."""
@@ -45,14 +46,21 @@ class Figure:
         return f"<Figure: {self.spec['title']['text']}>"
 
 
+def _fit_for_xml(part: Any) -> Any:
+    """With a space for each control character, on which the renderer would abort the process."""
+    if isinstance(part, dict):
+        return {name: _fit_for_xml(value) for name, value in part.items()}
+    if isinstance(part, list | tuple):
+        return [_fit_for_xml(value) for value in part]
+    return _NOT_IN_XML.sub(" ", part) if isinstance(part, str) else part
+
+
 def filled(spec: Spec, rows: pl.DataFrame, title: str, **signals: Any) -> Spec:
     """`spec` with its rows and title, and with values for some of its signals."""
     floats = pl.col(pl.Float32, pl.Float64)
     values = rows.with_columns(pl.when(floats.is_finite()).then(floats)).to_dicts()
-    if "label" in rows.columns:  # XML has no room for control characters
-        values = [row | {"label": printable(row["label"] or "")} for row in values]
     return spec | {
-        "title": {"text": printable(title), "limit": 800},
+        "title": {"text": title},
         "data": [spec["data"][0] | {"values": values}, *spec["data"][1:]],
         "signals": [
             one | {"value": signals[one["name"]]} if one["name"] in signals else one

@@ -122,26 +122,26 @@ def scatter(
     )
 
 
-def frequency_exclusivity(n_words: int, kinds: Sequence[str] = ()) -> Spec:
+def frequency_exclusivity(kinds: Sequence[str] = ()) -> Spec:
     """Words by FREX's ranks, `frequency` and `exclusivity`, with the leading words' corner shaded.
 
     The words that matter all lie within a per cent of the top, so the axes show the distance from
     the top, on a log scale.
     """
-    floor = 1 / max(n_words, 2)
     x = Axis("Frequency rank: more common here →", type="log")
     y = Axis("Exclusivity rank: rarer elsewhere →", type="log")
     spec = scatter(x, y, kinds, labels=40, strongest=LEADING_WORDS, zoom=True)
     for scale in spec["scales"][-2:]:
         scale["reverse"] = True
-    text = signal(
-        "datum.value > 1 ? '' : datum.value == 1 ? 'last' : 'top ' + format(datum.value, '~%')"
-    )
+    text = "datum.value > 1 ? '' : datum.value == 1 ? 'last' : 'top ' + format(datum.value, '~%')"
     for axis in spec["axes"]:
-        axis["encode"] = {"labels": {"update": {"text": text}}}
+        axis |= vega.labelled(text)
     spec["data"][0]["transform"] += [
-        formula("x", f"1 - datum.frequency + {floor}"),
-        formula("y", f"1 - datum.exclusivity + {floor}"),
+        # The best word is at no distance, so all move down by the smallest distance that any has.
+        formula("gap", "min(1 - datum.frequency || 1, 1 - datum.exclusivity || 1)"),
+        {"type": "extent", "field": "gap", "signal": "gaps"},
+        formula("x", "1 - datum.frequency + gaps[0]"),
+        formula("y", "1 - datum.exclusivity + gaps[0]"),
     ]
     # The edge is where w/F + (1 - w)/E equals that of the last leading word.
     last = "data('last')[0]"
@@ -152,13 +152,13 @@ def frequency_exclusivity(n_words: int, kinds: Sequence[str] = ()) -> Spec:
             "name": "cost",
             "update": f"{last} ? w / {last}.frequency + (1 - w) / {last}.exclusivity : 1",
         },
-        {"name": "widest", "update": f"1 - w / (cost - 1 + w) + {floor}"},
+        {"name": "widest", "update": "1 - w / (cost - 1 + w) + gaps[0]"},
     ]
     edge = [
         {"type": "sequence", "start": 0, "stop": 101, "as": "step"},
         {"type": "filter", "expr": "length(data('last')) > 0"},
         formula("x", "widest * pow(invert('x', width) / widest, pow(1 - datum.step / 100, 3))"),
-        formula("y", f"1 - (1 - w) / max(cost - w / (1 - datum.x + {floor}), 1e-12) + {floor}"),
+        formula("y", "1 - (1 - w) / max(cost - w / (1 - datum.x + gaps[0]), 1e-12) + gaps[0]"),
         formula("y", "max(datum.y, 1e-12)"),
     ]
     spec["data"] += [
@@ -167,6 +167,29 @@ def frequency_exclusivity(n_words: int, kinds: Sequence[str] = ()) -> Spec:
     ]
     corner = mark("area", "edge", x=at("x", "x"), y=at("y", "y"), y2=0, fill=vega.WASH, opacity=0.7)
     spec["marks"].insert(0, corner | {"clip": True})
+    return spec
+
+
+def between_levels() -> Spec:
+    """Words by their probabilities in two levels, `left` and `right`, which those signals name."""
+    x, y = Axis("", type="log"), Axis("Probability in the topic", "~%", "log")
+    spec = scatter(x, y, ("Holds, to the right", "Holds, to the left", "Could be chance"), 60)
+    spec["signals"] += [{"name": side, "value": ""} for side in ("left", "right")]
+    spec["axes"][0] |= vega.RECIPROCAL_LABELS
+    spec["axes"][0]["title"] = signal("'← ' + left + ' · times as often · ' + right + ' →'")
+    spec["data"][0]["transform"][:0] = [
+        formula("x", "datum.right / datum.left"),
+        formula("y", "max(datum.right, datum.left)"),
+        formula("weight", f"datum.y * (datum.kind == {vega.DOUBTFUL} ? 1 : 10)"),
+        {
+            "type": "window",
+            "sort": {"field": "weight", "order": "descending"},
+            "ops": ["row_number"],
+            "as": ["rank"],
+        },
+    ]
+    even = {"x": {"scale": "x", "value": 1}, "y": 0, "y2": signal("height")}
+    spec["marks"].insert(0, mark("rule", "kinds", **even, stroke=vega.SOFT_INK))
     return spec
 
 

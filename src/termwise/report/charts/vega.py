@@ -1,7 +1,8 @@
 """The parts that Vega specifications share: the theme, scales, axes and the legend.
 
 Users' text enters a specification only as data or as a title, never inside an expression.
-Rows have a `kind`, a `tip` to show on hover, and an `id` if a click chooses them.
+Rows have a `kind`, a `tip` whose lines give their name and figures, and an `id` if a click
+chooses them. A page lists the tips below the chart, but for rows whose `listed` is false.
 """
 
 from collections.abc import Sequence
@@ -14,13 +15,29 @@ Spec: TypeAlias = dict[str, Any]
 PLAIN, CONTRARY, DOUBTFUL, MUTED = range(4)
 BLUE, VERMILION, GREY = "#0072b2", "#d55e00", "#7b8591"
 INK, SOFT_INK, LINE, WASH = "#1b232c", "#55606c", "#e4e8ec", "#e3f0f8"
+_PALE, _BLUE_INK, _VERMILION_INK = "#aab2bb", "#005a8e", "#a84800"
+SERIES_COLOURS = (BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", GREY)
+# What a page in dark mode shows in place of each colour.
+DARK_COLOURS = {
+    "white": "var(--card)",
+    "black": "white",
+    BLUE: "#56b4e9",
+    VERMILION: "#f08a3c",
+    INK: "var(--ink)",
+    SOFT_INK: "var(--soft)",
+    LINE: "var(--line)",
+    WASH: "var(--blue-wash)",
+    _PALE: "#6f7a86",
+    _BLUE_INK: "var(--blue)",
+    _VERMILION_INK: "var(--orange)",
+}
 KIND_SCALES = [
     {"name": name, "type": "ordinal", "domain": [PLAIN, CONTRARY, DOUBTFUL, MUTED], "range": values}
     for name, values in {
-        "fill": [BLUE, VERMILION, "white", "#aab2bb"],
-        "stroke": [BLUE, VERMILION, GREY, "#aab2bb"],
+        "fill": [BLUE, VERMILION, "white", _PALE],
+        "stroke": [BLUE, VERMILION, GREY, _PALE],
         "shape": ["circle", "diamond", "circle", "square"],
-        "ink": ["#005a8e", "#a84800", SOFT_INK, SOFT_INK],
+        "ink": [_BLUE_INK, _VERMILION_INK, SOFT_INK, SOFT_INK],
     }.items()
 ]
 BY_KIND = {name: {"scale": name, "field": "kind"} for name in ("fill", "stroke", "shape")}
@@ -52,8 +69,10 @@ _THEME = {
     },
     "legend": {
         "labelFont": _FONT,
+        "titleFont": _FONT,
         "labelFontSize": 11,
         "labelColor": SOFT_INK,
+        "titleColor": INK,
         "orient": "top",
         "direction": "horizontal",
         "offset": 8,
@@ -163,6 +182,15 @@ def formula(field: str, expression: str) -> Spec:
     return {"type": "formula", "as": field, "expr": expression}
 
 
+def labelled(expression: str) -> Spec:
+    """What an axis or a legend needs to word its own labels."""
+    return {"encode": {"labels": {"update": {"text": signal(expression)}}}}
+
+
+# A ratio below 1 is shown as the other side's.
+RECIPROCAL_LABELS = labelled("format(max(datum.value, 1 / datum.value), ',~r') + '×'")
+
+
 def legend(names: Sequence[str]) -> Spec:
     """The `legends` of a chart, for the kinds that occur in it. `names` are ours, not a user's."""
     if not names:
@@ -173,6 +201,5 @@ def legend(names: Sequence[str]) -> Spec:
         "shape": "shape",
         "values": signal("pluck(data('kinds'), 'kind')"),
         "symbolSize": 60,
-        "encode": {"labels": {"update": {"text": signal(f"{list(names)}[datum.value]")}}},
     }
-    return {"legends": [entries]}
+    return {"legends": [entries | labelled(f"{list(names)}[datum.value]")]}

@@ -5,141 +5,131 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Floats, Ints
 from termwise.keyness.examples import choose_documents
 from termwise.keyness.findings import Findings
-from termwise.keyness.ranking import TIED_DIGITS
 from termwise.report.charts.figure import verdict
 from termwise.report.charts.scatters import LEADING_WORDS
 from termwise.report.charts.vega import CONTRARY
-from termwise.report.pages import about, slider
+from termwise.report.pages import about, until_new_ranking  # noqa: F401
 
-ROW_BUDGET = 36_000
-EXCERPT_BUDGET = 6_600
-RATE_BUDGET = 250_000
+ROW_BUDGET = 64_000
+LEADER_BUDGET = 3_000  # at each weight
+EXCERPT_BUDGET = 9_000
+SMALL_CORPUS = 400_000  # words; its excerpts overlap, so that many more take little room
+_SMALL_EXCERPT_BUDGET = 75_000
 _DEEPEST = 100
+_MOST_GROUPS = 100  # for one word
+_HOLDING_WEIGHT = 10
+_KEYS = ["group", "word"]
 
 KIND = verdict("log_ratio")
 
 
 @dataclass(frozen=True)
 class PageRows:
-    """`rows` are some of the result's, each group's together with the likeliest to be read first.
+    """Some of a result's `rows`, by word, and the lists that lead at each weight.
 
-    `leaders` has, for each group and weight, the places among its rows of its `depth` best words.
+    A row's `turn` is its best place in a list, its `use` is its group's place among the word's
+    users, and `demand` says how likely the word is to be looked up. A word is `complete` if the
+    page has all its rows.
     """
 
     rows: pl.DataFrame
-    leaders: list[Ints]
-    totals: list[int]  # each group's rows in the whole table
-    depth: int
+    leaders: list[pl.DataFrame]
+    avoided: pl.DataFrame
 
 
-def select(
-    findings: Findings, groups: list[int], weights: list[float], underused: bool = False
-) -> PageRows:
-    """Keep the words that lead at any weight; then those that hold; then the best of the rest."""
-    everything = findings.rows.with_columns(KIND)
-    bounds = everything["group"].to_numpy().searchsorted(np.add.outer(groups, [0, 1]))
-    totals = np.diff(bounds).ravel().tolist()
-    quota = _fair_share(totals, ROW_BUDGET)
-    depth = int(np.clip(ROW_BUDGET // len(groups) // 12, LEADING_WORDS, _DEEPEST))
-    alphabet = findings.corpus.terms.rank("ordinal").to_numpy()
-    avoided = findings.top_rows(depth, underused=True).select("group", "word", avoided="rank")
-    everything = everything.join(avoided, ["group", "word"], "left", maintain_order="left")
-    # With phrases, the overview passes over fragments, and so reaches deeper than its length.
-    headline = findings.top_rows(LEADING_WORDS, underused).select(
-        "group", "word", headline=pl.int_range(1, pl.len() + 1).over("group")
+def leading(
+    findings: Findings, n: int, weight: float | None = None, underused: bool = False
+) -> pl.DataFrame:
+    """Each group's `n` best words, with their `place`. The first ten are the terminal's ten."""
+    # A phrase far down a long list can replace a word that a short list has.
+    depths = [min(n, LEADING_WORDS)] * (findings.corpus.rules.ngrams > 1) + [n]
+    lists = [findings.top_rows(depth, underused, weight).select(_KEYS) for depth in depths]
+    rows = pl.concat(lists).unique(maintain_order=True)
+    rows = rows.with_columns(place=pl.int_range(1, pl.len() + 1).over("group"))
+    return rows.filter(pl.col("place") <= n)
+
+
+def select(findings: Findings, weights: list[float], underused: bool) -> PageRows:
+    """The lists at each weight, and as many other rows as the budget allows."""
+    depth = int(np.clip(LEADER_BUDGET // len(findings.design.shown), LEADING_WORDS, _DEEPEST))
+    leaders = [leading(findings, depth, weight) for weight in weights]
+    avoided = leading(findings, depth, underused=True)
+    favoured = leaders[weights.index(findings.frequency_weight)]
+    later = pl.concat([*leaders, avoided]).with_columns(pl.col("place") + _DEEPEST)
+    turns = pl.concat([avoided if underused else favoured, later]).group_by(_KEYS).min()
+    rows = findings.rows.with_columns(KIND).join(
+        turns.rename({"place": "turn"}), _KEYS, "left", maintain_order="left"
     )
-    everything = everything.join(headline, ["group", "word"], "left", maintain_order="left")
-    names = ("word", "rank", "count", "kind", "avoided", "headline", "frequency", "exclusivity")
-    columns = {name: everything[name].to_numpy() for name in names}
-
-    kept, turns, leaders = [], [], []
-    for start, stop in bounds:
-        word, rank, count, kind, avoidance, place, frequency, exclusivity = (
-            columns[name][start:stop] for name in names
-        )
-        used, lists = np.flatnonzero(count > 0), np.empty((0, 0), np.int64)
-        if weights:
-            ranks = frequency[used], exclusivity[used], alphabet[word[used]]
-            lists = used[slider.leaders(*ranks, weights, depth, TIED_DIGITS)]
-        elsewhere = slider.best_places(lists, len(word))
-        listed = np.where(count > 0, rank, np.inf)
-        if underused:
-            turn = np.fmin(avoidance, 3 * np.minimum(listed, elsewhere))
-        else:
-            avoidance = np.where(kind == CONTRARY, avoidance, np.nan)
-            turn = np.fmin(listed, 3 * np.fmin(avoidance, elsewhere))
-        turn = np.fmin(turn, place)
-        needed = np.fmin.reduce([listed, elsewhere, avoidance, place]) <= depth
-        need = np.where(needed, 0, np.where(kind <= CONTRARY, 1, 2))
-        chosen = np.lexsort((rank, need))[: max(quota, needed.sum())]
-        chosen = chosen[np.argsort(turn[chosen], kind="stable")]
-        kept.append(start + chosen)
-        turns.append(turn[chosen])
-        leaders.append(_places(chosen, len(word))[lists])
-    rows = everything[np.concatenate(kept)].with_columns(turn=np.concatenate(turns))
-    return PageRows(rows, leaders, totals, depth)
-
-
-def _fair_share(sizes: list[int], budget: int) -> int:
-    """The cap on each size that brings their sum within the budget."""
-    for place, size in enumerate(sorted(sizes)):
-        if size > (share := budget // (len(sizes) - place)):
-            return share
-        budget -= size
-    return max(sizes, default=0)
-
-
-def _places(chosen: Ints, size: int) -> Ints:
-    places = np.full(size, -1)
-    places[chosen] = np.arange(len(chosen))
-    return places
-
-
-def rates(findings: Findings, rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
-    """The `count` of each of these words in each sibling `group`, highest rate first; and the
-    most groups that are given for one word."""
-    families = np.zeros(len(findings.design.names), np.int64)
-    for family in findings.design.families:
-        families[family.start : family.stop] = family.start
-
-    def keyed(table: pl.DataFrame) -> pl.DataFrame:
-        family: Floats = families[table["group"].to_numpy()]
-        return table.with_columns(
-            key=family * len(findings.corpus.terms) + table["word"].to_numpy()
-        )
-
-    cells = keyed(
-        findings.rows.select("word", "group", "count", "rate").filter(pl.col("count") > 0)
+    rows = _within_budget(rows, ROW_BUDGET - turns.height).sort("word", "group")
+    # What the list passes over, before its last word, is a fragment of a phrase.
+    last_listed = pl.col("rank").filter(pl.col("place").is_not_null()).max().over("group")
+    rows = rows.join(favoured, _KEYS, "left", maintain_order="left").with_columns(
+        fragment=pl.col("place").is_null() & pl.col("favoured") & (pl.col("rank") < last_listed),
     )
-    cells = cells.join(keyed(rows.select("word", "group")), "key", "semi")
-    cells = cells.sort("key", "rate", "group", descending=[False, True, False])
-    sizes = cells["key"].rle().struct.field("len").to_list()
-    most = max(_fair_share(sizes, RATE_BUDGET), 5)
-    cells = cells.filter(pl.int_range(pl.len()).over("key") < most)
-    return cells.select("word", "group", "count"), most
+    return PageRows(rows.drop("place"), leaders, avoided)
 
 
-def excerpts(findings: Findings, rows: pl.DataFrame, each: int) -> pl.DataFrame:
-    """`parts` of texts, every second one being the word, for the rows likeliest to be read."""
-    corpus = findings.corpus
+def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
+    """The listed rows, and `room` others, for the words in most demand.
+
+    A quarter of the room gives many words their chief group. The rest gives fewer all their groups.
+    """
+    is_listed, stands_out = pl.col("turn").is_not_null(), pl.col("kind") <= CONTRARY
+    weight = pl.when((stands_out | is_listed).any()).then(_HOLDING_WEIGHT).otherwise(1)
+    words = rows.group_by("word").agg(
+        is_first=(pl.col("turn") <= 2 * LEADING_WORDS).any(),
+        demand=pl.col("documents").sum() * weight,
+        size=pl.len(),
+        cost=(~is_listed).sum().clip(0, _MOST_GROUPS),
+    )
+    words = words.sort("is_first", "demand", "word", descending=[True, True, False])
+    chiefs = 0 if words["cost"].sum() <= room else room // 4
+    words = words.with_columns(
+        groups=pl.when(pl.col("cost").cum_sum() <= room - chiefs)
+        .then(_MOST_GROUPS)
+        .otherwise(pl.int_range(pl.len()) < chiefs)
+    )
+    rows = rows.join(words, "word", maintain_order="left").filter(
+        is_listed | (pl.col("groups") > 0)
+    )
+    rows = rows.with_columns(use=pl.col("count").rank("ordinal", descending=True).over("word"))
+    rows = rows.filter(is_listed | (pl.col("use") <= pl.col("groups")))
+    return rows.with_columns(complete=pl.len().over("word") == pl.col("size"))
+
+
+def excerpts(findings: Findings, rows: pl.DataFrame, most: int) -> pl.DataFrame:
+    """`parts` of texts, every second one being the word, for the rows at each `place`.
+
+    The first screen's words get the `most`. Then each listed word gets one, then each word in the
+    group that uses it most, then every other row; and what room is left is shared evenly.
+    """
+    corpus, turn = findings.corpus, pl.col("turn")
+    budget = _SMALL_EXCERPT_BUDGET if corpus.lengths.sum() <= SMALL_CORPUS else EXCERPT_BUDGET
     rows = rows.with_row_index("place").filter(pl.col("count") > 0)
-    # Every word of the overview gets its excerpts, though with many groups it gets fewer.
-    leading = rows.filter(pl.col("turn") <= LEADING_WORDS).height
-    each = min(each, max(2, EXCERPT_BUDGET // max(leading, 1)))
-    wanted = rows.sort("turn", "group", "place").head(max(leading, EXCERPT_BUDGET // each))
-    chosen = choose_documents(corpus, findings.design, wanted, each)
+    is_first = (turn <= LEADING_WORDS).fill_null(False)
+    first = rows.filter(is_first).height
+    for_first = min(most, max(2, budget // max(2 * first, 1)))
+    room = max(budget - first * for_first, 0)
+    for_others = min(most, max(1, room // max(rows.height - first, 1)))
+    order = is_first, (turn <= _DEEPEST).fill_null(False), pl.col("use") == 1, "demand"
+    wanted = rows.sort(order, descending=True, maintain_order=True).head(first + room)
+    wanted = wanted.select(
+        pl.col(_KEYS).cast(pl.Int32),
+        "place",
+        allowed=pl.when(is_first).then(for_first).otherwise(for_others),
+    )
+    chosen = choose_documents(corpus, findings.design, wanted, max(for_first, for_others))
+    chosen = chosen.join(wanted, _KEYS, maintain_order="left")
+    chosen = chosen.filter(pl.int_range(pl.len()).over("place") < pl.col("allowed"))
+    # Excerpts of one document compress well side by side.
+    chosen = chosen.sort("document", "place")
     documents = chosen["document"].to_numpy()
-    parts = []
-    for excerpt in corpus.excerpts(documents, chosen["word"].to_numpy()):
-        pieces = about.in_parts(excerpt.text, excerpt.spans)
-        pieces[0] = "…" * excerpt.cut_before + pieces[0]
-        pieces[-1] += "…" * excerpt.cut_after
-        parts.append(pieces)
-    keys = wanted.select(pl.col("group", "word").cast(pl.Int32), "place")
-    places = chosen.join(keys, ["group", "word"], maintain_order="left")["place"]
+    parts = [
+        about.in_parts(one.text, one.spans, one.cut_before, one.cut_after)
+        for one in corpus.excerpts(documents, chosen["word"].to_numpy())
+    ]
     return corpus.identify(documents).with_columns(
-        places, parts=pl.Series(parts, dtype=pl.List(pl.String))
+        chosen["place"], parts=pl.Series(parts, dtype=pl.List(pl.String))
     )

@@ -1,162 +1,121 @@
-"""The page and charts of `termwise.keywords`."""
+"""The page of `termwise.keywords`."""
 
 from typing import Any
 
 import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
-from termwise.base.errors import TermwiseError, check_share
-from termwise.keyness.evidence import FEWEST_UNITS
 from termwise.keyness.findings import COLUMNS
-from termwise.keyness.ranking import TIED_DIGITS
 from termwise.keyness.result import Keywords
+from termwise.labels.quality import BURST_SHARE
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
-from termwise.report.charts.figure import filled
-from termwise.report.charts.vega import MUTED, PLAIN, Axis, Spec
-from termwise.report.pages import keyword_rows, slider
-from termwise.report.pages.keyword_rows import KIND
+from termwise.report.pages import keyword_charts, keyword_rows, lookup, slider
+from termwise.report.pages.keyword_charts import CHARTS as CHARTS
+from termwise.report.pages.keyword_charts import FREX_METHODS, PLOTTED_WORDS, RATE, VERDICTS
+from termwise.report.pages.keyword_rows import KIND, PageRows
 from termwise.report.views import Page
-from termwise.scoring.frex import harmonic
 
-_PLOTTED_WORDS = 600
-_KINDS = ("Used more", "Used less", "Could be chance", "Not tested")
-_RATE = Axis("Uses in 10,000 words", ",~r")
-_FREX_METHODS = ("loglog", "counts")
 _SCORES = {"g2": "G²", "chi2": "χ²", "log-odds": "Log-odds z", "tfidf": "TF-IDF"}
+_EXACT_ROWS = 25_000  # a longer table gets fewer digits
 
 
 def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
     findings = result._findings
-    corpus, design = findings.corpus, findings.design
-    weights = slider.stops(findings.frequency_weight) if findings.method in _FREX_METHODS else []
-    chosen = keyword_rows.select(findings, design.shown, weights, underused)
-    rows = chosen.rows
-    rates, most_rates = keyword_rows.rates(findings, rows)
-    words = rows["word"].unique().sort()
-
-    def renumbered(table: pl.DataFrame) -> pl.DataFrame:
-        return table.with_columns(
-            group=pl.Series(design.shown).search_sorted(table["group"]),
-            word=words.search_sorted(table["word"]),
-        )
-
-    figures = findings.as_table(rows).drop("group", "term")
-    more = rows.select("group", "word", "kind", "avoided", "headline", "frequency", "exclusivity")
-    tables = {
-        "groups": result.groups.with_columns(total=pl.Series(chosen.totals)),
-        "words": corpus.terms.gather(words).alias("term").to_frame(),
-        # Distances from the top keep their digits when they are rounded.
-        "rows": renumbered(more.hstack(figures)).with_columns(
-            (1 - pl.col(name)).alias(name) for name in ("frequency", "exclusivity")
-        ),
-        "rates": renumbered(rates),
-    }
+    corpus, weight = findings.corpus, float(findings.frequency_weight)
+    weights = slider.stops(weight) if findings.method in FREX_METHODS else [weight]
+    chosen = keyword_rows.select(findings, weights, underused)
+    tables, lists = _renumbered(result, chosen)
     if excerpts and corpus.has_texts:
-        tables["quotes"] = keyword_rows.excerpts(findings, rows, excerpts)
-    data = {
-        "columns": COLUMNS,
+        tables["quotes"] = keyword_rows.excerpts(findings, chosen.rows, excerpts)
+    unit = "passage" if corpus.rules.segment else "document"
+    has_sides = keyword_charts.has_two_sides(result) and result.groups["tested"].all()
+    data = lists | {
+        "columns": [*COLUMNS, "verdict"],
+        "verdicts": VERDICTS,
         "score": _SCORES.get(findings.method, "FREX"),
-        "weight": float(findings.frequency_weight),
+        "weight": weight,
         "weights": weights,
-        "leaders": [lists.tolist() for lists in chosen.leaders],
-        "depth": chosen.depth,
-        "plotted": _PLOTTED_WORDS,
-        "mostRates": most_rates,
+        "plotted": PLOTTED_WORDS,
+        "burst": BURST_SHARE,
         "underused": bool(underused),
-        "hasTexts": corpus.has_texts,
-        "unit": "passage" if corpus.rules.segment else "document",
-        "clustered": design.clusters is not None,
-        "frex": scatters.frequency_exclusivity(len(corpus.terms), _KINDS),
-        "rates": charts.bars(_RATE),
+        "ordered": findings.design.question.ordered,
+        "unit": unit,
+        "evidence": unit if findings.design.clusters is None else "cluster",
+        "omitted": "is in the texts, but not on this page: either no listed group uses it, or it "
+        f"was too rare for the page’s size. `--out` writes every row.{lookup.how_to_read(corpus)}",
+        "noExcerpts": _why_no_excerpts(result, excerpts),
+        "frex": scatters.frequency_exclusivity(VERDICTS),
+        "rates": charts.bars(RATE),
+        "figures": {"sides": keyword_charts.sides(result)} if has_sides else {},
     }
     context = {
         "subject": "Words that define each group",
-        "cautions": [one for one in result.notes if one not in corpus.notes],
         "groups": _overview(result, underused),
-        "method": findings.method,
-        "nested": result.groups["parent"].is_not_null().any(),
-        "kept_rows": rows.height,
-        "all_rows": sum(chosen.totals),
-        "fewest_units": FEWEST_UNITS,
+        "comparison": keyword_charts.comparison(result),
+        "ratio": "The ratio says how many times as often the group uses a word as the other side.",
+        "kept_rows": chosen.rows.height,
+        "all_rows": findings.rows.height,
         "rate": FALSE_DISCOVERY_RATE,
     }
-    return Page("keywords", data | context, tables, data)
+    digits = 5 if chosen.rows.height <= _EXACT_ROWS else 3
+    if digits < 5:
+        tables["rows"] = tables["rows"].with_columns(
+            pl.col("^log_ratio.*$", "top_document_share").round(2),
+            pl.col("p_value").round_sig_figs(2),
+        )
+    return Page("keywords", data | context, tables, data, digits)
+
+
+def _renumbered(
+    result: Keywords, chosen: PageRows
+) -> tuple[dict[str, pl.DataFrame], dict[str, Any]]:
+    """The page's tables and lists, in which groups and words are numbered as the page has them."""
+    findings, rows = result._findings, chosen.rows
+    shown = pl.Series(findings.design.shown)
+    words = rows.group_by("word").agg(pl.first("complete")).sort("word")
+
+    def renumbered(table: pl.DataFrame) -> pl.DataFrame:
+        return table.with_columns(
+            group=shown.search_sorted(table["group"]),
+            word=words["word"].search_sorted(table["word"]),
+        )
+
+    def by_group(listed: pl.DataFrame) -> list[list[int]]:
+        lists = dict(renumbered(listed).group_by("group").agg("word").iter_rows())
+        return [lists.get(group, []) for group in range(len(shown))]
+
+    # Distances from the top keep their digits when they are rounded.
+    gaps = {
+        f"{name}_gap": pl.when(pl.col("candidate") | pl.col("turn").is_not_null()).then(
+            1 - pl.col(name)
+        )
+        for name in ("frequency", "exclusivity")
+    }
+    own = rows.select("group", "word", "kind", "candidate", "fragment", **gaps)
+    totals = dict(findings.rows["group"].value_counts().iter_rows())
+    tables = {
+        "groups": result.groups.with_columns(total=shown.replace_strict(totals, default=0)),
+        "terms": words.select("complete", term=findings.corpus.terms[words["word"]]),
+        "rows": renumbered(own).hstack(findings.as_table(rows).drop("group", "rank", "term")),
+    }
+    leaders = list(zip(*map(by_group, chosen.leaders), strict=True))
+    return tables, {"leaders": leaders, "avoided": by_group(chosen.avoided)}
 
 
 def _overview(result: Keywords, underused: bool) -> list[dict[str, Any]]:
     rows = result.underused() if underused else result.top()
     words = rows.group_by("group").agg(top=pl.struct("term", KIND))
-    return result.groups.join(words, "group", "left", maintain_order="left").to_dicts()
+    groups = result.groups.join(words, "group", "left", maintain_order="left")
+    holding = pl.col("underused" if underused else "overused")
+    return groups.with_columns(pl.col("top").fill_null([]), holding=holding).to_dicts()
 
 
-def _group(result: Keywords, group: Any) -> tuple[int, str]:
-    """A listed group's number and name; the first unless one is named."""
-    design = result._findings.design
-    number = design.shown[0] if group is None else design.find(group)
-    if number not in design.shown:
-        raise TermwiseError(f"This result does not list the group {design.names[number]!r}.")
-    return number, design.names[number]
-
-
-def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = None) -> Spec:
-    findings, weight = result._findings, frequency_weight
-    number, name = _group(result, group)
-    rows = findings.rows.filter(pl.col("count") > 0, group=number)
-    if findings.method in _FREX_METHODS:
-        weight = findings.frequency_weight if weight is None else weight
-        check_share("frequency_weight", weight)
-        scores = harmonic(rows["frequency"].to_numpy(), rows["exclusivity"].to_numpy(), weight)
-        order = pl.Series(-scores.round(TIED_DIGITS)), findings.corpus.terms[rows["word"]]
-        rows = rows.sort(order).with_columns(rank=pl.int_range(1, pl.len() + 1))
-    elif weight is not None:
-        raise TermwiseError(f"frequency_weight does not apply to the method {findings.method!r}.")
-    rows = rows.head(_PLOTTED_WORDS)
-    labels = findings.corpus.terms[rows["word"]]
-    rows = rows.select("rank", KIND, "frequency", "exclusivity", label=labels)
-    spec = scatters.frequency_exclusivity(len(findings.corpus.terms), _KINDS)
-    return filled(spec, rows, f"Words that define {name}", weight=weight)
-
-
-def _intervals(result: Keywords, group: Any = None, n: int = 15, underused: bool = False) -> Spec:
-    _, name = _group(result, group)
-    rows = (result.underused(n) if underused else result.top(n)).filter(group=name)
-    if rows.height and rows["log_ratio"].is_null().all():
-        raise TermwiseError(f"{name!r} is too small to test, so its words have no intervals.")
-    ends = {"value": "log_ratio", "low": "log_ratio_low", "high": "log_ratio_high"}
-    rows = rows.select(KIND, label="term", **{end: 2 ** pl.col(ends[end]) for end in ends})
-    axis = Axis("Times as frequent as elsewhere, with 95% interval", ",~r", "log")
-    return filled(
-        charts.intervals(axis, _KINDS, origin=1),
-        rows.with_columns(pl.col("low").replace(0, None)),
-        f"Words that {name} {'avoids' if underused else 'favours'}",
-    )
-
-
-def _rates(result: Keywords, term: str | None = None, group: Any = None) -> Spec:
-    """In a hierarchy, `group` says among which siblings."""
-    number, _ = _group(result, group)
-    if term is None:
-        raise TermwiseError("The chart 'rates' needs a word, as in term='tax'.")
-    word, design = result._findings.corpus.find_term(term), result._findings.design
-    own = result._findings.rows.filter(word=word)
-    family = next(family for family in design.families if number in family)
-    known = dict(own.select("group", "rate").iter_rows())
-    rates = [(design.names[one], known.get(one, 0.0), one) for one in family if one in design.shown]
-    if len(rates) == 1 and own.height:
-        rates.append(("Elsewhere", own["rate_elsewhere"][0], -1))
-    rows = [
-        {
-            "label": name,
-            "value": 1e4 * rate,
-            "text": f"{float(f'{1e4 * rate:.3g}'):,g}",
-            "kind": PLAIN if group is None or one == number else MUTED,
-        }
-        for name, rate, one in sorted(rates, key=lambda entry: -entry[1])
-    ]
-    title = f"“{result._findings.corpus.terms[word]}” in each group"
-    return filled(charts.bars(_RATE), pl.DataFrame(rows), title)
-
-
-CHARTS = {"frex": _frex, "intervals": _intervals, "rates": _rates}
+def _why_no_excerpts(result: Keywords, excerpts: int) -> str:
+    corpus = result._findings.corpus
+    if not corpus.has_texts:
+        return "The corpus was given as counts, so there are no texts to show."
+    if not excerpts:
+        return "This page was written without excerpts."
+    return f"To stay small, the page has no excerpt from this group.{lookup.how_to_read(corpus)}"

@@ -1,5 +1,6 @@
 """The page and charts of `termwise.label`, on which those of a fitted topic model build."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,34 +8,56 @@ import polars as pl
 
 from termwise.base.errors import TermwiseError, check_share
 from termwise.base.executor import run_each
-from termwise.labels.evidence import BURST_SHARE
+from termwise.labels.printing import content_grids
+from termwise.labels.quality import BURST_SHARE
 from termwise.labels.ranking import used_words
 from termwise.labels.result import TABLE_DEPTH, Labels, ranking_of
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import filled
 from termwise.report.charts.vega import DOUBTFUL, PLAIN, Axis, Spec
-from termwise.report.pages import slider
+from termwise.report.pages import lookup, slider
 from termwise.report.views import Page
+from termwise.topics.stability import STABLE
 
 ROW_BUDGET = 40_000
 _PASSAGE = 500  # characters of a representative document
 _MOST_DOCUMENTS = 1_500
 _LISTED = 15
-_OVERVIEW_WORDS = 8
+_PLOTTED = 40  # words at each weight
+_TERM_BUDGET = 30_000
+_LEAST_USE = 0.1  # the share of a word's uses that makes a topic worth naming
 
 
 def page(labels: Labels, excerpts: int = 3) -> Page:
     """`excerpts` is how many documents each topic shows; with 0, the page holds no such text."""
+    return with_marks(labels, excerpts, None, {})
+
+
+def with_marks(
+    labels: Labels, excerpts: int, is_unstable: pl.Expr | None, seeds: Mapping[str, list[str]]
+) -> Page:
+    """The page, with what a fitted model knows of its words' stability and its topics' seeds."""
     corpus, topics = labels.corpus, described(labels)
+    topics = topics.with_columns(
+        warnings=pl.Series(map(_warnings, topics.to_dicts()), dtype=pl.List(pl.String)),
+        seeds=pl.Series([seeds.get(name) for name in topics["name"]], dtype=pl.List(pl.String)),
+    )
     room = ROW_BUDGET // max(topics.height * len(labels.measures), 1)
     depth = int(np.clip(room, _LISTED, TABLE_DEPTH))
     weights = slider.stops(labels.frequency_weight)
-    words, leaders = _leading_words(labels, labels.topics, weights, min(depth, 40))
-    tables = {"topics": topics, "lists": labels.top(depth), "words": words}
-    if excerpts and corpus is not None and labels.document_topic is not None:
+    words, leaders = _leading_words(labels, labels.topics, weights, min(depth, _PLOTTED))
+    lists = labels.top(depth)
+    if is_unstable is not None:
+        lists = lists.with_columns(stable=pl.when(measure="frex").then(~is_unstable))
+    tables = {"topics": topics, "lists": lists, "words": words, **_uses(labels)}
+    has_documents = corpus is not None and labels.document_topic is not None
+    if excerpts and has_documents:
         tables["quotes"] = _documents(labels, min(excerpts, _MOST_DOCUMENTS // topics.height + 1))
-    figures = {"quality": quality(labels)} if _has_coherence(labels) else {}
+    if not has_documents:
+        no_documents = "The model came without its documents."
+    else:
+        no_documents = "No document uses this topic." if excerpts else "This page quotes none."
     data = {
         "weight": labels.frequency_weight,
         "weights": weights,
@@ -42,22 +65,65 @@ def page(labels: Labels, excerpts: int = 3) -> Page:
         "measures": labels.measures,
         "listed": _LISTED,
         "burst": BURST_SHARE,
-        "hasCorpus": corpus is not None,
-        "frex": scatters.frequency_exclusivity(len(labels.vocabulary)),
-        "figures": figures,
+        "noDocuments": no_documents,
+        "omitted": "is in the texts, but not among the model’s words on this page: it may be a "
+        f"stop word, or too rare.{lookup.how_to_read(corpus)}",
+        "frex": scatters.frequency_exclusivity(),
+        "figures": {"quality": quality(labels)} if _has_coherence(labels) else {},
     }
-    frex, likeliest = (labels.words(measure, _OVERVIEW_WORDS) for measure in ("frex", "prob"))
     context = {
         "subject": "Topics",
-        "topics": [
-            topic | {"frex": frex[topic["topic"]], "likeliest": likeliest[topic["topic"]]}
-            for topic in topics.to_dicts()
-        ],
+        "topics": _overview_rows(labels, topics, is_unstable),
         "largest": topics["share"].max(),
+        "has_stability": is_unstable is not None,
         "depth": depth,
-        "shrunk": labels.word_counts is not None,
+        "content": content_grids(labels, 7),
     }
     return Page("labels", data | context, tables, data)
+
+
+def _warnings(topic: dict[str, Any]) -> list[str]:
+    stability = topic.get("stability")
+    found = {
+        "Dead: it has no words of its own": topic["dead"],
+        f"Near-duplicate of topic {topic['nearest']}": topic["duplicate"],
+        "Unstable: it often did not come back": stability is not None and stability < STABLE,
+    }
+    return [warning for warning, applies in found.items() if applies]
+
+
+def _overview_rows(
+    labels: Labels, topics: pl.DataFrame, is_unstable: pl.Expr | None
+) -> list[dict[str, Any]]:
+    kind = pl.when(False if is_unstable is None else is_unstable).then(DOUBTFUL).otherwise(PLAIN)
+    best = labels.top(scatters.LEADING_WORDS, "frex").with_columns(kind=kind)
+    frex = dict(best.group_by("topic").agg(pl.struct("term", "kind")).iter_rows())
+    likeliest = labels.words("prob", 5)
+    return [
+        topic | {"frex": frex.get(topic["topic"], []), "likeliest": likeliest[topic["topic"]]}
+        for topic in topics.to_dicts()
+    ]
+
+
+def _uses(labels: Labels) -> dict[str, pl.DataFrame]:
+    """The commonest `terms`, and for each the topics that have the largest shares of its uses."""
+    ranking = ranking_of(labels)
+    room = min(_TERM_BUDGET, 10_000_000 // len(labels.numbers))
+    words = np.sort(np.argsort(-ranking.word_counts, kind="stable")[:room])
+    sizes = dict(labels.quality.select("topic", pl.col("share").fill_null(1)).iter_rows())
+    uses = np.array(ranking.matrix.map(lambda row: ranking.matrix.row(row)[words]))
+    uses *= np.array([sizes.get(topic, 1 / len(uses)) for topic in labels.numbers])[:, None]
+    uses /= np.maximum(uses.sum(axis=0), 1e-300)
+    places, rows = np.nonzero((uses >= np.minimum(uses.max(axis=0), _LEAST_USE)).T & (uses.T > 0))
+    table = pl.DataFrame(
+        {"word": places, "topic": np.array(labels.numbers)[rows], "share": uses[rows, places]}
+    )
+    table = table.sort("word", -pl.col("share")).with_columns(pl.col("share").round(2))
+    return {"terms": ranking.terms[words].alias("term").to_frame(), "uses": table}
+
+
+def one_topic(labels: Labels, topic: Any) -> dict[str, Any]:
+    return described(labels.select([topic])).row(0, named=True)
 
 
 def described(labels: Labels) -> pl.DataFrame:
@@ -126,11 +192,12 @@ def quality(labels: Labels) -> Spec:
         raise TermwiseError("Coherence needs the documents: give `corpus=`.")
     first = {topic: " ".join(words) for topic, words in labels.words(n=1).items()} | labels.names
     topics = described(labels).drop_nulls(["semantic_coherence", "exclusivity"])
+    figures = [pl.col(name).round(2) for name in ("semantic_coherence", "exclusivity")]
     rows = topics.select(
         id="topic",
         x="semantic_coherence",
         y="exclusivity",
-        tip="label",
+        tip=pl.format("{}\ncoherence {}\nexclusivity {}", "label", *figures),
         label=pl.Series([f"{topic}: {first[topic]}" for topic in topics["topic"]]),
         rank=pl.col("share").fill_null(0).rank("ordinal", descending=True),
         kind=pl.when(pl.col("dead") | pl.col("duplicate")).then(DOUBTFUL).otherwise(PLAIN),
@@ -144,7 +211,9 @@ def frex(labels: Labels, topic: Any = None, frequency_weight: float | None = Non
     weight = labels.frequency_weight if frequency_weight is None else frequency_weight
     check_share("frequency_weight", weight)
     one = labels.select(labels.topics[0] if topic is None else [topic])
-    words, leaders = _leading_words(one, one.topics[:1], [float(weight), *slider.stops(0)], 40)
+    words, leaders = _leading_words(
+        one, one.topics[:1], [float(weight), *slider.stops(0)], _PLOTTED
+    )
     ranks = {place: rank for rank, place in enumerate(leaders[0][0], 1)}
     rows = words.select(
         label="term",
@@ -153,7 +222,7 @@ def frex(labels: Labels, topic: Any = None, frequency_weight: float | None = Non
         rank=pl.Series([ranks.get(place) for place in range(words.height)], dtype=pl.Int64),
         kind=PLAIN,
     )
-    spec = scatters.frequency_exclusivity(len(labels.vocabulary))
+    spec = scatters.frequency_exclusivity()
     return filled(spec, rows, f"Topic {described(one)['label'][0]}", weight=float(weight))
 
 

@@ -1,55 +1,53 @@
 // The page of word profiles.
 
-const words = rowsOf(tables.rows);
+const words = rowsOf(tables.rows).map((row, word) => ({ ...row, word, term: terms[word] }));
 const perMillion = (rate) => digits(1e6 * rate);
 
-const table = wordTable("words", [
+const table = sortedTable("words", [
   { title: "Word", main: true, ascending: true, key: (row) => row.term },
   { ...numberColumn("Count", (row) => row.count, whole), first: true },
-  numberColumn("Docs", (row) => row.documents, whole),
+  numberColumn("Docs", (row) => row.documents, whole, "minor"),
   numberColumn("Rate", (row) => row.rate, perMillion, "minor"),
   numberColumn("Typical rate", (row) => row.typical_rate, perMillion, "minor"),
-  numberColumn("Burstiness", (row) => row.burstiness, (value) => value.toFixed(2)),
-], (row) => chooseWord(row, true));
+  numberColumn("Burstiness", (row) => row.burstiness, twoPlaces),
+], { pick: (row) => openWord(row.term), download: (rows) => saveCsv("terms", data.columns, rows) });
 
-function chooseWord(word, open) {
-  table.choose(word);
-  if (open) openPanel();
+function showWord(word) {
   fill(
     "word-heading",
     make("h3", {}, typed(word.term)),
-    word.count > 0 && make("p", {},
-      `Scattered at random, its ${counted(word.count, "use")} would reach about ${whole(Math.round(word.burstiness * word.documents))} `,
+    word.count > 0 && paragraph(
+      `Scattered at random, its ${counted(word.count, "use")} would reach about ${whole(word.burstiness * word.documents)} `,
       `of the ${counted(data.documents, "document")}. They are in ${whole(word.documents)}, and the one with most holds ${percent(word.top_document_share)}.`),
     facts([
       ["in a million words", perMillion(word.rate)],
       ["typical rate", perMillion(word.typical_rate)],
-      ["burstiness", word.burstiness?.toFixed(2) ?? "none"],
+      ["burstiness", twoPlaces(word.burstiness)],
     ]),
   );
-  const rows = rowsWhere(tables.histograms, "word", word.id);
-  $("word-evidence").hidden = !rows.length;
-  $("no-histogram").hidden = rows.length > 0;
-  if (rows.length) draw("histogram", data.histogram, { rows });
+  const amount = (documents) => (documents < 0.01 ? "under 0.01" : documents < 100 ? digits(documents) : whole(documents));
+  const rows = rowsWhere(tables.histograms, "word", word.word).map((range) => {
+    const times = range.count_from === range.count_to ? counted(range.count_to, "time") : `${range.count_from} to ${range.count_to} times`;
+    return { ...range, tip: `${times}\nin ${counted(range.observed, "document")}\nlog-log: ${amount(range.loglog)}\nbinomial: ${amount(range.binomial)}` };
+  });
+  draw("histogram", data.histogram, { rows, title: `How often documents hold “${word.term}”` });
 }
 
-function visit({ id }) {
-  chooseWord(words.find((word) => word.id === id), true);
-  $("explore").scrollIntoView();
-}
+$("search").oninput = () => showSearched(table, words);
+showSearched(table, words);
+followAddress(() => {
+  const word = words[addressedWord(data.first)];
+  table.choose(word);
+  if (word) showWord(word);
+});
+drawFigures({ pick: ({ id }) => visit({ word: id }) });
 
-const showTable = () => table.show(searched(words));
-wireSearch(table, () => words, showTable, (row) => chooseWord(row, true));
-showTable();
-chooseWord(words.find((word) => word.id === data.first));
-drawFigures({ pick: visit });
-
-if (tables.quotes) {
+if ($("surprises")) {
   fill("surprises", rowsOf(tables.quotes).map((one) => quotation(
     one.parts,
-    make("b", {}, typed(one.term)), `: ${whole(one.count)} of the ${counted(one.length, "word")} in `,
-    sourceOf(one), `, where ${digits(one.expected, 2)} were expected`,
+    link(one.term, () => visit({ word: one.term })), `: ${whole(one.count)} of the ${counted(one.length, "word")} in `,
+    sourceOf(one), `, where ${twoDigits(one.expected)} were expected `,
+    !one.holds && chip(DOUBTFUL, "could be chance"),
   )));
 }
-offerCsv("terms.csv", data.columns, () => words);
-if (tables.models) offerTable("models.csv", tables.models, "download-models");
+if (tables.models) offerTable("download-models", "models of word counts", tables.models);

@@ -9,127 +9,122 @@ const MEASURES = {
 };
 const topics = rowsOf(tables.topics);
 const segmenter = Intl.Segmenter && new Intl.Segmenter(undefined, { granularity: "word" });
-let topic, weight = data.weight;
+/** What else to do when the address changes. The scripts of a fitted model add to it. */
+const sections = [];
+let topic, word;
 
-const find = (number) => topics.find((one) => one.topic === number);
-const topicLink = (number) => link(find(number)?.label ?? `${number}`, () => visit({ id: number }));
+const topicOf = (number) => topics.find((one) => one.topic === number);
+const visitTopic = ({ id }) => topicOf(id) && visit({ topic: id }); // the page may list only some topics
+const topicLink = (id) => link(topicOf(id)?.label ?? `${id}`, () => visitTopic({ id }));
+
+/** A topic's lists, with FREX's at this weight. */
+function listsOf(one) {
+  const lists = rowsWhere(tables.lists, "topic", one.topic);
+  if (weight === data.weight) return lists;
+  const words = rowsWhere(tables.words, "topic", one.topic);
+  const frex = data.leaders[topics.indexOf(one)][data.weights.indexOf(weight)].map((place, index) => {
+    const [term, value] = [words[place].term, frexOf(words[place], weight)];
+    return { ...lists.find((row) => row.term === term), topic: one.topic, measure: "frex", rank: index + 1, term, value, stable: null };
+  });
+  return [...frex, ...lists.filter((row) => row.measure !== "frex")];
+}
 
 function showWords() {
-  const words = rowsWhere(tables.words, "topic", topic.topic);
-  const best = data.leaders[topics.indexOf(topic)][data.weights.indexOf(weight)];
-  const rows = words.map((word, place) => ({
-    label: word.term,
-    tip: word.term,
-    kind: 0,
-    rank: best.indexOf(place) + 1 || null,
-    frequency: 1 - word.frequency_gap,
-    exclusivity: 1 - word.exclusivity_gap,
+  const lists = listsOf(topic);
+  const best = lists.filter((row) => row.measure === "frex").map((row) => row.term);
+  const rows = rowsWhere(tables.words, "topic", topic.topic).map(({ term, frequency_gap, exclusivity_gap }) => ({
+    id: term,
+    label: term,
+    tip: term,
+    kind: PLAIN,
+    rank: best.indexOf(term) + 1 || null,
+    frequency: 1 - frequency_gap,
+    exclusivity: 1 - exclusivity_gap,
   }));
-  draw("frex", data.frex, { rows, signals: { weight } });
+  const signals = { weight, chosen: terms[word] ?? null };
+  draw("frex", data.frex, { rows, signals, title: `Words of topic ${topic.label}${atWeight()}`, pick: ({ id }) => openWord(id) });
 
-  const lists = rowsWhere(tables.lists, "topic", topic.topic);
-  const bursts = new Set(lists.filter((row) => row.top_document_share >= data.burst).map((row) => row.term));
-  let starred = false;
-  const columns = Object.entries(MEASURES).filter(([measure]) => data.measures.includes(measure)).map(([measure, [title, hint]]) => {
-    const listed = measure === "frex" ? best.map((place) => words[place]) : lists.filter((row) => row.measure === measure);
-    const items = listed.slice(0, data.listed).map(({ term }) => {
-      starred ||= bursts.has(term);
-      return make("li", {}, typed(term), bursts.has(term) && "*");
-    });
-    return make("div", { id: `list-${measure}` }, make("h4", {}, title), make("p", { className: "soft" }, hint), make("ol", {}, items));
-  });
-  fill("lists", columns);
+  const shown = data.measures.map((measure) => lists.filter((row) => row.measure === measure).slice(0, data.listed));
+  const isBurst = (row) => row.top_document_share >= data.burst;
+  const item = (row) => make("li", {}, row.stable === false ? ["(", typed(row.term), ")"] : typed(row.term), isBurst(row) && "*");
+  fill("lists", Object.entries(MEASURES).map(([measure, [title, hint]]) => {
+    const items = shown[data.measures.indexOf(measure)]?.map(item);
+    return items && make("div", { id: `list-${measure}` }, make("h4", {}, title), make("p", { className: "soft" }, hint), make("ol", {}, items));
+  }));
   fill(
     "lists-note",
-    starred && "* One document holds half or more of this word’s count. ",
+    shown.flat().some((row) => row.stable === false) && "A word in (brackets) seldom comes back in refits. ",
+    shown.flat().some(isBurst) && "* One document holds half or more of this word’s count. ",
     weight !== data.weight && data.measures.includes("robust_frex") && `Robust FREX stays at weight ${data.weight}.`,
   );
 }
 
+function showWord() {
+  word = addressedWord();
+  if (word === undefined) return;
+  const uses = rowsWhere(tables.uses, "word", word).map((use) => [topicLink(use.topic), ` (${percent(use.share)})`]);
+  fill("word-heading", paragraph("The uses of ", make("b", {}, quoted(terms[word])), uses.length ? [" go mostly to topic ", joined(uses, "; ")] : " are in no topic", "."));
+}
+
 function showFacts() {
-  const entries = [
-    ["share of the corpus", topic.share, percent],
-    ["coherence", topic.semantic_coherence, digits],
-    ["exclusivity", topic.exclusivity, digits],
-    ["effective documents", topic.effective_documents, (number) => whole(Math.round(number))],
-  ];
-  const cells = data.figures.correlations?.data[0].values ?? [];
-  const numbers = cells.filter((cell) => cell.row === cell.column).map((cell) => cell.id);
-  const partners = cells.filter((cell) => cell.id === topic.topic && cell.value >= 0.1).sort((a, b) => b.value - a.value).slice(0, 2);
+  const partners = rowsWhere(tables.partners, "topic", topic.topic).map((row) => [topicLink(row.other), ` (r = ${twoPlaces(row.correlation)})`]);
   fill(
     "topic-facts",
-    topic.dead && make("p", { className: "notice small" }, "This topic is dead: the model gives it no words of its own."),
-    facts(entries.filter(([, value]) => value !== null).map(([name, value, format]) => [name, format(value)])),
-    topic.nearest !== null && make(
-      "p",
-      { className: topic.duplicate ? "notice small" : "small" },
-      topic.duplicate ? "A near-duplicate of " : "Most alike in its words: ", topicLink(topic.nearest), ` (${percent(topic.overlap)} overlap).`,
-    ),
-    partners.length > 0 && make(
-      "p",
-      { className: "small" },
-      "Occurs most with: ",
-      partners.map((cell, place) => [place > 0 && " and ", topicLink(numbers[cell.column]), ` (r = ${cell.value.toFixed(2)})`]), ".",
-    ),
+    topic.warnings.length > 0 && notice(`${topic.warnings.join(". ")}.`),
+    facts([
+      ["share of the corpus", percent(topic.share)],
+      ["of refits find it", percent(topic.stability)],
+      ["coherence", digits(topic.semantic_coherence)],
+      ["exclusivity", digits(topic.exclusivity)],
+      ["effective documents", whole(topic.effective_documents)],
+    ]),
+    topic.seeds?.length > 0 && soft("Seeded with: ", joined(topic.seeds.map(typed)), "."),
+    topic.nearest !== null && soft("Most alike in its words: ", topicLink(topic.nearest), ` (${percent(topic.overlap)} overlap).`),
+    partners.length > 0 && soft("Occurs most with: ", joined(partners, " and "), "."),
   );
 }
 
-/** `text` in parts, every second one being one of the topic's best words. */
+/** `text` in parts, every second one being a form of one of the topic's best words. */
 function highlighted(text) {
   const best = rowsWhere(tables.lists, "topic", topic.topic).filter((row) => row.measure.endsWith("frex") && row.rank <= 30);
-  const wanted = new Set(best.map((row) => folded(row.term)));
+  const wanted = new Set(best.map((row) => row.term));
   const parts = [""];
   for (const { segment } of segmenter?.segment(text) ?? [{ segment: text }]) {
-    if (wanted.has(folded(segment))) parts.push(segment, "");
+    if (wanted.has(segment) || wanted.has(terms[bySpelling.get(folded(segment))])) parts.push(segment, "");
     else parts[parts.length - 1] += segment;
   }
   return parts;
 }
 
 function showDocuments() {
-  const found = tables.quotes ? rowsWhere(tables.quotes, "topic", topic.topic) : [];
-  const reason = !data.hasCorpus ? "The model came without its documents."
-    : !tables.quotes ? "This page was written without documents."
-    : "No document uses this topic.";
-  fill("documents", found.length
-    ? found.map((one) => quotation(highlighted(one.text ?? ""), sourceOf(one), ` · ${percent(one.share)} this topic`))
-    : soft(reason));
+  const quotes = rowsWhere(tables.quotes, "topic", topic.topic);
+  const source = (one) => [sourceOf(one), ` · ${percent(one.share)} this topic`];
+  fill("documents", quotes.length ? quotes.map((one) => quotation(highlighted(one.text ?? ""), source(one))) : soft(data.noDocuments));
 }
 
-function showEffects() {
-  if (!$("covariate")) return;
-  const rows = rowsWhere(tables.effectRows, "covariate", data.covariates[$("covariate").value]);
-  draw("effects", data.effects, { rows, signals: { chosen: topic.topic }, pick: visit });
-}
-
-function chooseTopic(number) {
-  topic = find(number);
-  $("topic").value = number;
-  showWords();
+function showTopic() {
+  topic = topics.find((one) => `${one.topic}` === address.topic) ?? topics[0];
+  $("topic").value = topics.indexOf(topic);
   showFacts();
   showDocuments();
-  data.predictions?.forEach((spec, place) => {
-    draw(`predictions${place}`, spec, { rows: rowsWhere(tables[`predictions${place}`], "topic", number) });
-  });
-  showEffects();
-  if (data.figures.quality) draw("quality", data.figures.quality, { signals: { chosen: number }, pick: visit });
+  for (const [id, spec] of Object.entries(data.figures)) {
+    if (spec.usermeta?.widths && drawn.has(id)) continue; // a matrix is slow to draw, and marks no topic
+    draw(id, spec, { signals: { chosen: topic.topic }, pick: visitTopic });
+  }
 }
 
-function visit({ id }) {
-  if (!find(id)) return; // the page lists only some topics
-  chooseTopic(id);
-  $("topic").focus({ preventScroll: true });
-  $("explore").scrollIntoView();
-}
+$("topic").onchange = () => go({ topic: topics[$("topic").value].topic });
+const listColumns = Object.keys(tables.lists);
+$("download").onclick = () => saveCsv(`words of all topics${atWeight()}`, listColumns, topics.flatMap(listsOf));
+$("download-topic").onclick = () => saveCsv(`words of topic ${topic.label}${atWeight()}`, listColumns, listsOf(topic));
+searchOverview((number) => ({ topic: rowsWhere(tables.uses, "word", number)[0]?.topic ?? topic.topic }));
 
-for (const row of document.querySelectorAll(".overview tbody tr")) row.onclick = () => visit({ id: +row.dataset.topic });
-$("topic").onchange = () => chooseTopic(+$("topic").value);
-if ($("covariate")) {
-  $("covariate").onchange = showEffects;
-  offerTable("effects.csv", tables.effects, "download-effects");
-}
-filterOverview();
-weightSlider(weight, (moved) => ((weight = moved), showWords()));
-offerTable("topics.csv", tables.lists);
-chooseTopic(topics[0].topic);
-for (const [id, spec] of Object.entries(data.figures)) if (id !== "quality") draw(id, spec, { pick: visit });
+// The other scripts of the page come after this one, so the start waits for them.
+queueMicrotask(() => followAddress(() => {
+  const isOther = `${topic?.topic}` !== (address.topic ?? `${topics[0].topic}`);
+  if (isOther) showTopic();
+  showWeight();
+  showWord();
+  showWords();
+  for (const show of sections) show(isOther);
+}));
