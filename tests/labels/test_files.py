@@ -258,3 +258,10 @@ def test_a_saved_model_is_opened_by_its_path(planted, tmp_path):
     tw.terms(corpus).save(tmp_path / "words.termwise")
     with pytest.raises(tw.TermwiseError, match="no topic model"):
         tw.label(tmp_path / "words.termwise")
+
+
+def test_topic_numbers_may_be_the_last_column(tmp_path):
+    (tmp_path / "wide.csv").write_text("oak,elm,cod,topic\n0.5,0.3,0.2,4\n0.1,0.2,0.7,7\n")
+    assert tw.label(tmp_path / "wide.csv").words("prob", 1) == {4: ["oak"], 7: ["cod"]}
+    (tmp_path / "words.csv").write_text("oak,elm,cod,topic\n5,3,2,4\n1,2,7,9\n")
+    assert tw.label(tmp_path / "words.csv").words("prob", 1) == {0: ["oak"], 1: ["topic"]}

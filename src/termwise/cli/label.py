@@ -32,7 +32,7 @@ def label(
         Path,
         Argument(
             metavar="MODEL",
-            help="A .csv or .npy matrix, a file of MALLET's, R stm's .rds, or a .termwise model.",
+            help="A .csv or .npy matrix, a MALLET file, R stm's .rds or .RData, or a .termwise.",
         ),
     ],
     source: OptionalSource,
@@ -41,7 +41,7 @@ def label(
         Path | None, Option(metavar="FILE", help="The matrix's words, one a line.")
     ] = None,
     word_counts: Annotated[
-        Path | None, Option(metavar="FILE", help="Each word's count, for shrinkage and lift.")
+        Path | None, Option(metavar="FILE", help="Each word's count, which FREX and lift need.")
     ] = None,
     logs: Annotated[bool, Option("--logs", help="The matrix holds logs of probabilities.")] = False,
     frequency_weight: FrequencyWeight = 0.5,
@@ -60,7 +60,7 @@ def label(
     ] = False,
     content_words: Annotated[
         bool,
-        Option("--content-words", help="Give only a content model's topic, level and joint words."),
+        Option("--content-words", help="Give only the word lists of R's content covariate."),
     ] = False,
 ) -> None:
     """Label a topic model made elsewhere."""

@@ -25,10 +25,10 @@ def terms(
         Option(metavar="W", help="Show a word's counts beside the predictions. Repeatable."),
     ] = None,
     surprising: Annotated[
-        bool, Option("--surprising", help="List the least likely counts: junk, spam, keywords.")
+        bool, Option("--surprising", help="List documents that repeat a word oddly often.")
     ] = False,
     compare: Annotated[
-        bool, Option("--compare", help="Compare nine models on held-out documents.")
+        bool, Option("--compare", help="Compare how well nine models predict unseen documents.")
     ] = False,
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Save the fitted model, for termwise.load.")

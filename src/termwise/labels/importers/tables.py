@@ -62,6 +62,8 @@ def _from_table(table: WeightTable) -> TopicModel:
         start += 1  # a column of topics may follow an index
     place = _text_column(table, headings, ("topic", "name", "label"))
     if place is None and not start:
+        place = _topic_numbers(table, headings)
+    if place is None and not start:
         return _from_wide(table.headings, table.numbers(0))
     place = start - 1 if place is None else place
     names, values = _numbers_beside(table, start, place)
@@ -111,6 +113,16 @@ def _names_rows(table: WeightTable, place: int) -> bool:
         return False
     counts_up = cells[0] <= 1 and np.all(np.diff(cells) == 1)
     return bool(counts_up or np.any(as_floats(table.cells(slice(place + 1, place + 9))) % 1))
+
+
+def _topic_numbers(table: WeightTable, headings: list[str]) -> int | None:
+    """The place of a later column "topic", if it has distinct whole numbers beside fractions."""
+    if "topic" not in headings:
+        return None
+    place = headings.index("topic")
+    cells, first_columns = as_floats(table.column(place)), as_floats(table.cells(slice(1, 9)))
+    are_numbers = not np.any(cells % 1) and len(np.unique(cells)) == len(cells)
+    return place if are_numbers and np.any(first_columns % 1) else None
 
 
 def _from_wide(headings: list[str], values: Floats) -> TopicModel:
