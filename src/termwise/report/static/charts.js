@@ -14,6 +14,7 @@ async function draw(id, spec, options = {}) {
   const entry = { view: drawn.get(id)?.view, width, spec, options: { ...options, rows, title } };
   drawn.set(id, entry);
   element.ariaLabel = title;
+  element.classList.toggle("scrolls", !!spec.usermeta?.widths);
   showFigures(id);
   if (!width) return; // hidden; it is drawn when it gets a size
   if (!rows.length) return fill(id, soft("There is nothing to draw."));

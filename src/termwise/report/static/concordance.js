@@ -5,8 +5,11 @@ const lines = rowsOf(tables.quotes).map((cells, place) => ({ cells, place }));
 const labels = Object.keys(tables.quotes).filter((name) => !["left", "word", "right"].includes(name));
 
 function textColumn(title, name, className, key) {
-  return { title, className, ascending: true, key, cell: ({ cells }) => (name === "word" ? make("mark", {}, typed(cells.word)) : typed(cells[name] ?? "")) };
+  const cell = ({ cells }) => make(name === "word" ? "mark" : name === "left" ? "div" : "span", { title: cells[name] ?? "" }, typed(cells[name] ?? ""));
+  return { title, className, ascending: true, key, cell };
 }
+
+if (/[\p{Script=Arabic}\p{Script=Hebrew}]/u.test(lines[0]?.cells.word ?? "")) $("lines").dir = "rtl";
 
 const table = sortedTable("lines", [
   { title: "#", first: true, ascending: true, className: "number minor soft", key: (line) => line.place + 1 },
