@@ -10,6 +10,7 @@ from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
 from termwise.base.display import Grid, counted
 from termwise.columns.formulas.design import INTERCEPT
 from termwise.labels.result import Labels
+from termwise.topics.effects.terms import AVERAGE
 from termwise.topics.fitted import FittedModel
 from termwise.topics.stability import STABLE
 
@@ -64,6 +65,8 @@ def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False)
     names = effects["covariate"].unique(maintain_order=True)
     caption = "Percentage points of a topic's share."
     if not whole and effects.height > _SMALL_TABLE:
+        # Average effects stand in for the coefficients that apply only where others are zero.
+        effects = effects.filter(~(pl.col("covariate") + AVERAGE).is_in(names.to_list()))
         tested, held = effects.height, effects.filter(_HOLDS)
         size, is_rise = pl.col("estimate").abs(), pl.col("estimate") > 0
         rank = size.rank("ordinal", descending=True).over("covariate", is_rise)
