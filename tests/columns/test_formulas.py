@@ -95,6 +95,14 @@ def test_dates_count_in_years_whether_typed_or_text():
     np.testing.assert_array_equal(build("s(day)", as_text)[1], build("s(day)")[1])
 
 
+@pytest.mark.parametrize(
+    "column", [pl.col("day").dt.strftime("%Y%m%d").cast(int), pl.col("day").cast(int) + 25_569]
+)
+def test_dates_written_as_numbers_count_in_years_too(column):
+    table = TABLE.with_columns(date=column)
+    np.testing.assert_array_equal(build("date", table)[1], build("day")[1])
+
+
 def test_a_lone_column_needs_no_backticks():
     assert build("~ age (years)")[0].names[1] == "age (years)"
 

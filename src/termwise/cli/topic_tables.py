@@ -90,18 +90,22 @@ class View:
         if self.show == "wording" and not content:
             raise TermwiseError("Wording needs a model fitted with --content COLUMN.")
 
-    def check_columns(self, columns: list[str], prevalence: str | None) -> None:
-        """Refuse a mistyped column before the fit, not after it."""
-        from termwise.columns.formulas.formula import Formula
+    def check_columns(self, corpus: "Corpus", prevalence: str | None, drop_missing: bool) -> None:
+        """Refuse a column that is mistyped, or has gaps, before the fit and not after it."""
+        from termwise.columns.formulas.formula import Formula, find_missing
         from termwise.io.frames import find_column
+        from termwise.topics.effects.arguments import FILL_IN
 
+        columns, rows = corpus.metadata.columns, corpus.rows
         argument, text = ("formula", self.formula) if self.formula else ("prevalence", prevalence)
-        covariates = Formula.read(text, columns, argument).columns if text else []
+        formula = Formula.read(text, columns, argument) if text else Formula()
+        if self.formula and not drop_missing:
+            find_missing(formula.covariates(corpus.metadata, rows), rows, FILL_IN)
         for option, name, among in (
             ("--cluster", self.cluster, columns),
             ("--weights", self.weights, columns),
-            ("--over (from the formula)", self.over, covariates),
-            ("--by (from the formula)", self.by, covariates),
+            ("--over (from the formula)", self.over, formula.columns),
+            ("--by (from the formula)", self.by, formula.columns),
         ):
             if name is not None:
                 find_column(name, among, option)

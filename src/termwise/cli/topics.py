@@ -143,7 +143,7 @@ def topics(
     import termwise
 
     corpus = _read(source, output, editing, fitting.seeds)
-    view.check_columns(corpus.metadata.columns, fitting.prevalence)
+    view.check_columns(corpus, fitting.prevalence, fitting.drop_missing)
     options: dict[str, Any] = fitting.given() | {"min_documents": source.min_documents}
     if len(sizes) == 1:
         fitted = editing.apply(termwise.fit_topics(corpus, sizes[0], **options))

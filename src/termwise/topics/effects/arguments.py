@@ -20,6 +20,8 @@ from termwise.topics.effects.margins import Margins
 from termwise.topics.effects.tables import Analysis
 from termwise.topics.fitted import FittedModel
 
+FILL_IN = "Fill it in, or leave such rows out of the fit with `where=`."
+
 
 def analysis_of(
     model: FittedModel,
@@ -61,8 +63,7 @@ def _read_design(formula: str | None, model: FittedModel) -> tuple[Design, pl.Da
     else:
         other = Formula.read(formula, model.columns.columns, "formula")
         covariates = other.covariates(model.columns, model.rows)
-        fix = "Fill it in, or fit with that column and `drop_missing=True`."
-        find_missing(covariates, model.rows, fix)
+        find_missing(covariates, model.rows, FILL_IN)
         design, matrix = Design.learn(other, covariates, model.rows)
     if not design.terms:
         raise TermwiseError(
