@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from topics.planted_wording import plant_wording, true_log_ratios
@@ -7,14 +8,16 @@ import termwise as tw
 
 @pytest.fixture(scope="module")
 def worded():
-    corpus, truth = plant_wording()
-    return corpus, truth, tw.fit_topics(corpus, 4, "side", content="side")
+    corpus, _ = plant_wording()
+    return corpus, tw.fit_topics(corpus, 4, "side", content="side")
 
 
-def test_planted_differences_are_found_and_few_others(worded):
-    _, truth, topics = worded
-    is_planted = true_log_ratios(topics, truth) > 1
-    assert is_planted.sum() >= 30 and is_planted.mean() >= 0.95
+def test_planted_differences_are_found_and_few_others():
+    is_planted = []
+    for corpus, truth in map(plant_wording, range(6)):
+        topics = tw.fit_topics(corpus, 4, "side", content="side", refits=0)
+        is_planted += list(true_log_ratios(topics, truth) > 1)
+    assert sum(is_planted) >= 0.8 * 6 * 40 and np.mean(is_planted) >= 0.95
 
 
 def test_different_topics_alone_are_no_difference_in_wording():
@@ -23,7 +26,7 @@ def test_different_topics_alone_are_no_difference_in_wording():
 
 
 def test_wording_is_saved_and_follows_names_and_merges(worded, tmp_path):
-    corpus, _, topics = worded
+    corpus, topics = worded
     topics.save(tmp_path / "model.termwise")
     opened = tw.load(tmp_path / "model.termwise")
     assert opened.wording().equals(topics.wording())

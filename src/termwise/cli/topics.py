@@ -147,10 +147,10 @@ def topics(
     options: dict[str, Any] = fitting.given() | {"min_documents": source.min_documents}
     if len(sizes) == 1:
         fitted = editing.apply(termwise.fit_topics(corpus, sizes[0], **options))
-        return _finish(fitted, source, editing, view, output)
+        return _finish(fitted, editing, view, output)
     choice = termwise.choose_k(corpus, sizes, **options)
     output.announce(choice)
-    output.write_report(choice, settings={"Rows kept": source.where})
+    output.write_report(choice)
     output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
 
 
@@ -196,10 +196,10 @@ def _use_saved(
         fitted = fitted.with_corpus(_read(source, output, editing, segment=segment))
     elif source != Texts():
         raise TermwiseError("The options for reading need a FILE of texts.")
-    _finish(fitted, source, editing, view, output)
+    _finish(fitted, editing, view, output)
 
 
-def _finish(fitted: "Topics", source: Source, editing: Editing, view: View, output: Output) -> None:
+def _finish(fitted: "Topics", editing: Editing, view: View, output: Output) -> None:
     if (view.documents or output.report) and not _can_quote(fitted, view):
         view, output = replace(view, documents=0), replace(output, excerpts=0)
     output.announce(fitted)
@@ -210,9 +210,8 @@ def _finish(fitted: "Topics", source: Source, editing: Editing, view: View, outp
         fitted,
         shown=view.documents,
         frequency_weight=view.frequency_weight,
-        settings={"Rows kept": source.where},
+        check=checked,
         **regression,
-        **({} if checked is None else {"check": checked}),
     )
     if checked is None:
         return show(fitted, view, output)

@@ -74,12 +74,6 @@ class Design(Formula):
         """The splines and polynomials, whose single coefficients mean little."""
         return [one for one in variables_of(self.terms) if one.outermost in ("bs", "ns", "poly")]
 
-    @property
-    def plain_names(self) -> list[str]:
-        """The coefficients that mean something alone: not the intercept, nor a piece of a curve."""
-        curves = [f"{curve.label}[" for curve in self.curves]
-        return [name for name in self.names[1:] if not any(one in name for one in curves)]
-
     def has_reference(self, factor: Variable, term: Term) -> bool:
         """R's rule: a factor loses its first level where the rest of its term is a term too."""
         return len(term) == 1 or set(term) - {factor} in map(set, self.terms)
