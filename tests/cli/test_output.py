@@ -1,6 +1,7 @@
 import io
 import sys
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -41,3 +42,26 @@ def test_redirected_output_loses_nothing_under_cp1252(monkeypatch, form):
     printed = sys.stdout.buffer.getvalue().decode()
     assert "яблоко" in printed
     assert ("'=1+1" in printed) == (form == "csv")
+
+
+@pytest.mark.parametrize(
+    "command, shown, method",
+    [
+        (["keywords", "--by", "side"], "orchard", "Benjamini"),
+        (["terms", "--top", 40], "orchard", "Rennie"),
+        (["concordance", "orchard"], "orchard", "Every use"),
+        (["topics", "-k", 2], "orchard", "Structural Topic Model"),
+    ],
+)
+def test_every_command_writes_a_table_for_a_paper(cli, tmp_path, command, shown, method):
+    random = np.random.default_rng(0)
+    themes = {"north": "orchard apples cider blossom", "south": "harbour ferry tide anchor"}
+    sides = list(themes) * 30
+    words = [f"{themes[side]} town week plan".split() for side in sides]
+    texts = [" ".join(random.choice(own, 7)) for own in words]
+    pl.DataFrame({"side": sides, "text": texts}).write_csv(tmp_path / "a.csv")
+    done = cli(command[0], tmp_path / "a.csv", *command[1:], "--out", tmp_path / "a.md")
+    assert done.returncode == 0, done.stderr
+    lines = (tmp_path / "a.md").read_text("utf-8").splitlines()
+    assert any(shown in line for line in lines if line.startswith("|"))
+    assert any(method in line for line in lines if not line.startswith("|"))

@@ -15,7 +15,7 @@ CELLS = [["Word", "Ratio"], *([text, "−1.5"] for text in ODD)]
 
 
 def test_markdown_renders_each_cell_as_typed(tmp_path):
-    write_paper([GRID], ["A_note_."], tmp_path / "a.md")
+    write_paper([GRID], "A_note_.", [], tmp_path / "a.md")
     tokens = MarkdownIt().enable("table").parse((tmp_path / "a.md").read_text("utf-8"))
     shown = ["".join(one.content for one in token.children) for token in tokens if token.children]
     assert shown == ["R&D", *(cell for row in CELLS for cell in row), "q ≤ 0.05", "A_note_."]
@@ -23,7 +23,7 @@ def test_markdown_renders_each_cell_as_typed(tmp_path):
 
 
 def test_word_holds_each_cell_as_typed(tmp_path):
-    write_paper([GRID, Grid(["\x1b[2J"], [["a\n\uffffb"]])], ["A note."], tmp_path / "a.docx")
+    write_paper([GRID, Grid(["\x1b[2J"], [["a\n\uffffb"]])], "A note.", [], tmp_path / "a.docx")
     document = docx.Document(tmp_path / "a.docx")
     tables = [[[cell.text for cell in row.cells] for row in one.rows] for one in document.tables]
     assert tables == [CELLS, [["[2J"], ["a b"]]]
@@ -33,7 +33,7 @@ def test_word_holds_each_cell_as_typed(tmp_path):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles_and_fits_the_page(tmp_path):
     long = Grid(["N", "Words"], [[str(n), "some more words " * 12] for n in range(40)], "Long")
-    write_paper([GRID, long], ["The note."], tmp_path / "table.tex")
+    write_paper([GRID, long], "The note.", [], tmp_path / "table.tex")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern}"
         r"\usepackage{array,booktabs,longtable}\begin{document}\input{table}\end{document}"

@@ -70,7 +70,6 @@ class Output:
 
     def announce(self, result: Result) -> None:
         """Say what was read, and the result's notes."""
-        self._announced.append(result)
         for line in result.summary(), *result.notes:
             say(line)
 
@@ -83,7 +82,11 @@ class Output:
             self._failures.append(str(error))
 
     def write_report(self, result: Result, *, shown: int | None = None, **options: Any) -> None:
-        """`shown` is how many documents the user asked to see. If 0, the page quotes none."""
+        """Write --report, if given. A table for a paper takes its note on the method from here.
+
+        `shown` is how many documents the user asked to see. If 0, the page quotes none.
+        """
+        self._reported.append((result, dict(options)))
         if self.excerpts is not None or shown == 0:
             options["excerpts"] = self.excerpts or 0
         self.write(partial(result.report, **options), self.report)
@@ -120,11 +123,11 @@ class Output:
             return write_table(whole(), path)
         from termwise.report.methods import methods, references
 
-        paragraph = " ".join(map(methods, self._announced))
-        write_paper(grids(), [paragraph, *references(paragraph)], path)
+        paragraph = " ".join(methods(result, **options) for result, options in self._reported)
+        write_paper(grids(), paragraph, references(paragraph), path)
 
     @cached_property
-    def _announced(self) -> list[Result]:
+    def _reported(self) -> list[tuple[Result, dict[str, Any]]]:
         return []
 
     @cached_property

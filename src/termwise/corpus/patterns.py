@@ -4,17 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Ints
+from termwise.base.arrays import Ints, Keys
 from termwise.corpus.hits import Hits
+from termwise.corpus.trie import find_patterns
 from termwise.text.numbering import Words
 from termwise.text.scan import adjoining
 from termwise.text.tokens import Tokens, tokenise
 from termwise.text.words import WordRules
 
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _LAST_LETTER = "\U0010ffff"
 # With each word of an entry written as w: signs that are part of its sense, as in :D, c++ or *ism.
 # To match the words alone would count something else.
@@ -34,8 +37,11 @@ class Step:
 class Patterns:
     """Lists of patterns, as a trie whose edges are the forms of a corpus. Node 0 is the root."""
 
-    edges: pl.DataFrame  # node, form (its number in the corpus), key (its fingerprint), ...
-    ends: pl.DataFrame  # node, list: where a pattern is complete
+    edges: Ints  # the columns that `trie` names, in order of key and then node
+    keys: Keys  # the fingerprint of the form that each edge accepts
+    lists: Ints  # in order of the node at which one of their patterns ends
+    node_lists: Ints  # where each node's part of `lists` starts
+    first_forms: Ints  # the corpus's forms with which a hit can start
     unusable: list[str]  # entries such as ":)", which can match nothing
 
     @classmethod
@@ -56,52 +62,36 @@ class Patterns:
             {"node": pl.Int64, "child": pl.Int64, **Step.__annotations__},
             orient="row",
         )
+        edges = _with_forms(edges, rules, forms).sort("key", "node")
+        nodes, own_lists = np.array(sorted(ends)).T.copy()
         return cls(
-            _with_forms(edges, rules, forms),
-            pl.DataFrame(ends, {"node": pl.Int64, "list": pl.Int64}, orient="row"),
+            edges.select("node", "child", "after_mark").cast(pl.Int64).to_numpy(order="c"),
+            edges["key"].to_numpy(),
+            own_lists,
+            nodes.searchsorted(np.arange(len(children) + 2)),
+            edges.filter(node=0)["form"].to_numpy(),
             unusable,
         )
-
-    def first_forms(self) -> Ints:
-        """The forms with which a hit can start."""
-        return self.edges.filter(node=0)["form"].to_numpy()
 
     def find(self, tokens: Tokens) -> Hits:
         """Every hit, with its list's number as the term.
 
         A hit that lies within another of the same list, as "tax" does in "income tax", is left out.
         """
-        numbers, keys = tokens.numbers[:, 0], np.append(tokens.keys, np.uint64(0))
-        opens = np.isin(keys, self.edges.filter(node=0)["key"].to_numpy())
-        starts = np.flatnonzero(opens[numbers])
-        documents = tokens.bounds.searchsorted(starts, "right") - 1
-        paths = pl.DataFrame(
-            {"document": documents, "start": starts, "stop": starts, "node": np.zeros_like(starts)}
-        )
+        forms = np.ascontiguousarray(tokens.numbers[:, 0])
         adjoins = adjoining(tokens.written.data, tokens.written.spans)
-        found = []
-        while True:  # each path takes one more word
-            at = paths["stop"].to_numpy()
-            paths = (
-                paths.with_columns(key=keys[numbers[at]], adjoins=adjoins[at - 1])
-                .join(self.edges, ["node", "key"])
-                .filter(pl.col("adjoins") | pl.col("after_mark") | (pl.col("node") == 0))
-                .select("document", "start", pl.col("stop") + 1, node="child")
+        ranges = np.column_stack([self.keys.searchsorted(tokens.keys, side) for side in _SIDES])
+        # Arrays that came from another process are read-only, and would be compiled for anew.
+        edges, lists, node_lists = map(np.array, (self.edges, self.lists, self.node_lists))
+        room = 3 * len(forms)
+        while True:
+            hits = np.empty((4, room), np.int64)
+            size = find_patterns(
+                forms, tokens.bounds, adjoins, edges, ranges, lists, node_lists, hits
             )
-            found.append(paths.join(self.ends, "node"))
-            paths = paths.join(self.edges, "node", "semi")
-            paths = paths.filter(paths["stop"].to_numpy() < tokens.bounds[paths["document"] + 1])
-            if paths.is_empty():
-                return _outermost(pl.concat(found), len(numbers))
-
-
-def _outermost(found: pl.DataFrame, size: int) -> Hits:
-    start = pl.col("list") * (size + 1) + pl.col("start")
-    reach = pl.col("list") * (size + 1) + pl.col("stop")
-    found = found.sort(start, "stop", descending=[False, True])
-    found = found.filter(reach > reach.cum_max().shift(fill_value=-1)).sort("start")
-    columns = found.select("list", "document", "start", pl.col("stop") - 1)
-    return Hits(*(column.to_numpy() for column in columns))
+            if size <= room:
+                return Hits(*hits[:, :size])
+            room = size
 
 
 def _parse(entries: list[str], rules: WordRules, forms: pl.Series) -> list[list[Step]]:

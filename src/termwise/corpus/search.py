@@ -28,7 +28,7 @@ def search(word: str, words: Counted, rules: WordRules, origin: Origin) -> tuple
             "not counted, and links and mentions only with `keep=`."
         )
     places = np.full(len(words.forms), -1, np.int32)
-    places[patterns.first_forms()] = 0
+    places[patterns.first_forms] = 0
     documents = np.flatnonzero(np.concatenate(list(map_terms(words, places, _has_any))))
     if not len(documents):
         forms, folded = words.forms.filter(words.form_counts > 0), rules.fold(word)

@@ -12,15 +12,14 @@ from termwise.io.office import SCHEMAS, write_package
 
 _LINE = 76  # characters across a page, in small type
 _NEVER_WRAPPED = 16  # characters
-_FLOAT_LINES = 36  # a longer table may need more than one page
+_FLOAT_LINES = 42  # a longer table may need more than one page
 
 
-def write_paper(grids: Sequence[Grid], notes: Sequence[str], path: PathLike) -> None:
-    """Write `grids`, then `notes`, a paragraph each, in the format that the file's ending names."""
+def write_paper(grids: Sequence[Grid], method: str, works: Sequence[str], path: PathLike) -> None:
+    """Write `grids`, a note on the method and the works it cites, as the file's ending says."""
+    writer = PAPER_WRITERS[Path(path).suffix.lower()]
     with atomic_write(path) as draft:
-        PAPER_WRITERS[Path(path).suffix.lower()](
-            list(map(_tidy, grids)), list(map(_line, notes)), draft
-        )
+        writer(list(map(_tidy, grids)), list(map(_line, [method, *works])), draft)
 
 
 def _line(text: str) -> str:
@@ -91,9 +90,14 @@ def _write_latex(grids: Sequence[Grid], notes: Sequence[str], path: Path) -> Non
         "% For \\input. Needs \\usepackage[T1]{fontenc} \\usepackage{array,booktabs,longtable}\n"
         "% Scripts other than Latin need XeLaTeX or LuaLaTeX, with a font that has them."
     )
-    # The notes go under the last table.
-    tables = [_latex_table(grid, notes if grid is grids[-1] else []) for grid in grids]
-    path.write_text("\n\n".join([preamble, *tables]) + "\n", "utf-8")
+    # The note on the method goes under the last table, and its references after that.
+    tables = [_latex_table(grid, notes[0] if grid is grids[-1] else "") for grid in grids]
+    blocks = [preamble, *tables, *map(_latex_note, notes[1:])]
+    path.write_text("\n\n".join(blocks) + "\n", "utf-8")
+
+
+def _latex_note(text: str) -> str:
+    return rf"{{\footnotesize\noindent {_latex(text)}\par}}"
 
 
 def _latex_columns(grid: Grid, widths: list[int]) -> str:
@@ -113,13 +117,12 @@ def _latex_columns(grid: Grid, widths: list[int]) -> str:
     return "".join(columns)
 
 
-def _latex_table(grid: Grid, notes: Sequence[str]) -> str:
+def _latex_table(grid: Grid, method: str) -> str:
     widths = _widths(grid)
     header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (grid.header, *grid.rows))
-    head, caption = rf"\toprule {header} \midrule", rf"\caption{{{_latex(grid.title)}}}"
-    notes = [
-        rf"{{\footnotesize\noindent {_latex(one)}\par}}" for one in (grid.caption, *notes) if one
-    ]
+    head = rf"\toprule {header} \midrule"
+    caption = grid.title and rf"\caption{{{_latex(grid.title)}}}"
+    notes = [_latex_note(note) for note in (grid.caption, method) if note]
     height = sum(len(note) // _LINE + 1 for note in notes) + sum(
         max(len(cell) // width + 1 for cell, width in zip(row, widths, strict=True))
         for row in grid.rows
@@ -130,10 +133,10 @@ def _latex_table(grid: Grid, notes: Sequence[str]) -> str:
         start += [rf"\begin{{tabular}}{{{columns}}}", head]
         end = [r"\end{tabular}", r"\end{center}", *notes, r"\end{table}"]
     else:
-        start = [f"{{{small}", rf"\begin{{longtable}}{{{columns}}}", rf"{caption} \\"]
+        start = [f"{{{small}", rf"\begin{{longtable}}{{{columns}}}", caption and rf"{caption} \\"]
         start += [rf"{head} \endfirsthead", rf"{head} \endhead"]
         end = [r"\end{longtable}}", *notes]
-    return "\n".join([*start, *rows, r"\bottomrule", *end])
+    return "\n".join(filter(None, [*start, *rows, r"\bottomrule", *end]))
 
 
 _TWIPS = 110  # a character's width, in twentieths of a point
