@@ -17,7 +17,7 @@ def concordance(documents, word):
 
 
 def near(documents, word):
-    """NLTK's collocation finder pairs every word, so counting the windows by hand is far quicker."""
+    """NLTK's collocation finder pairs every word, so the windows are counted by hand."""
     from nltk.metrics import BigramAssocMeasures
 
     everywhere, around = Counter(), Counter()

@@ -43,7 +43,7 @@ def concordance(source: Source, query: Query, output: EveryLine) -> None:
     result = corpus.concordance(query.word, query.window, query.sort)
     show = query.show or ()
     output.announce(result)
-    output.write_report(result, show=show, settings={"Rows kept": source.where})
+    output.write_report(result, show=show)
     output.emit(
         lambda: result.grids(output.top, show),
         result.table if output.top is None else result.top(output.top),
