@@ -13,7 +13,7 @@ from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
 from termwise.labels.matrix import TopicMatrix, check_document_topic
 from termwise.labels.model import TopicModel
-from termwise.labels.quality import BURST_SHARE as BURST_SHARE
+from termwise.labels.quality import BURST_SHARE
 from termwise.labels.responsibility import as_factors, estimate_shares, share_out
 from termwise.loglog.model import weigh
 from termwise.loglog.moments import fit_quickly

@@ -13,6 +13,7 @@ from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.fit import tally_matrix
 from termwise.loglog.laws import Law, length_nodes
 from termwise.loglog.model import RateLaw
+from termwise.loglog.raw.model import RawLaw
 from termwise.profiles.negative_binomial import fit_negative_binomials
 
 OURS = "loglog"
@@ -75,6 +76,6 @@ def fit_laws(counts: Sparse, lengths: Ints) -> Iterator[tuple[str, Law]]:
         )
         yield name, shared
         yield f"{name}_per_word", per_word
-    yield "loglog_raw", raw.RawLaw(raw.fit(counts, prior=False))
+    yield "loglog_raw", RawLaw(raw.fit(counts, prior=False))
     yield "loglog_paper", RateLaw(fit_banded(tally, bands, length_exponent=1.0, prior=False))
     yield OURS, RateLaw(fit_banded(tally, bands))

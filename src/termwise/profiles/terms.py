@@ -107,7 +107,7 @@ class Terms(Result):
         180
         """
         number = self.corpus.find_term(word)
-        found = word_histogram(self, number)
+        found = word_histograms(self, [number]).drop("word")
         return found.select(pl.lit(self.corpus.terms[number]).alias("term"), pl.all())
 
     def surprising(self, n: int = 10, examples: bool = True) -> pl.DataFrame:
@@ -186,10 +186,6 @@ def in_vocabulary_order(result: Terms) -> pl.DataFrame:
 def word_histograms(result: Terms, words: Ints | list[int]) -> pl.DataFrame:
     """The rows of `Terms.word` for many words at once, which go by their numbers, in order."""
     return histograms(result._tally, result.corpus.lengths, result.model, np.unique(words))
-
-
-def word_histogram(result: Terms, word: int) -> pl.DataFrame:
-    return word_histograms(result, [word]).drop("word")
 
 
 def terms(corpus: Corpus, *, length_exponent: float | None = None) -> Terms:

@@ -83,7 +83,7 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         3
         """
         if self.prevalence is not None and covariates is None:
-            raise TermwiseError("prevalence is a formula over covariates: pass covariates= to fit.")
+            raise TermwiseError("`prevalence=` is a formula: give its `covariates=` to fit.")
         counts = self._counts(X, reset=True)
         words = getattr(self, "feature_names_in_", [f"x{j}" for j in range(counts.shape[1])])
         has_formula = self.prevalence is not None

@@ -21,7 +21,7 @@ def adapt(model: Any) -> TopicModel:
     if "ComplementNB" in kinds:
         raise TermwiseError(
             "ComplementNB's weights describe the other classes, and are no distribution. "
-            "Use MultinomialNB, or give model.feature_count_ with vocabulary=."
+            "Use MultinomialNB, or give model.feature_count_ with `vocabulary=`."
         )
     if not kinds & _READERS.keys():
         raise TermwiseError(

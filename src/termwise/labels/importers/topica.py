@@ -19,7 +19,7 @@ def adapt(model: Any) -> TopicModel:
     if callable(weights):
         raise TermwiseError(
             f"A {type(model).__name__} has several sets of topics. Give one of the matrices from "
-            "its topic_word(...), with vocabulary=."
+            "its topic_word(...), with `vocabulary=`."
         )
     names = [
         None if name == f"topic_{number}" else name
