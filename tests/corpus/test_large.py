@@ -29,6 +29,9 @@ def posts():
         " ".join([*(f"w{word}" for word in rng.zipf(1.4, 40) % 900), f"own{group}"])
         for group in groups
     ]
+    # Repeats, which must be found across parts and workers.
+    texts[10:590:20] = [f"{text} share it by mail or on your own page" for text in texts[10:590:20]]
+    texts[15:590:100] = [texts[15]] * 6
     return pl.DataFrame({"text": texts, "group": groups})
 
 
@@ -43,10 +46,13 @@ def folder(posts, tmp_path, monkeypatch):
 
 
 def assert_same(corpus, posts):
-    whole = tw.Corpus.from_frame(posts)
+    corpus, whole = corpus.for_labels("group"), tw.Corpus.from_frame(posts)
     assert (corpus.counts != whole.counts).nnz == 0
     assert_frame_equal(tw.keywords(corpus, "group").table, tw.keywords(whole, "group").table)
-    assert corpus.texts([599, 0, 200]) == posts["text"][[599, 0, 200]].to_list()
+    assert_frame_equal(corpus.removed, whole.removed)
+    assert corpus.removed_totals["documents"].to_list() == [5, 28]
+    documents = [594, 0, 200]
+    assert corpus.texts(documents) == posts["text"][corpus.rows[documents] - 1].to_list()
 
 
 def test_spilled_chunks_change_nothing_and_leave_nothing(
@@ -82,9 +88,9 @@ def test_a_full_disk_is_named(folder, monkeypatch):
 def test_a_second_look_loads_only_the_parts_that_it_needs(folder, monkeypatch):
     corpus, loaded, frame = tw.read(folder / "1.csv"), [], delimited.DelimitedRows.frame
     monkeypatch.setattr(
-        delimited.DelimitedRows, "frame", lambda rows: loaded.append(rows) or frame(rows)
+        delimited.DelimitedRows, "frame", lambda *how: loaded.append(how) or frame(*how)
     )
-    corpus.excerpts([148, 149], [0, 0])
+    corpus.excerpts([147, 148], [0, 0])
     assert len(loaded) == 1 < len(list(corpus.map_chunks(id)))
 
 

@@ -4,29 +4,31 @@ Dask remembers how each chunk was made, so those of a worker that dies are made 
 """
 
 import asyncio
-import pickle
 import uuid
 import warnings
 import weakref
-import zlib
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from copy import copy
-from itertools import chain
+from itertools import chain, islice
 from operator import getitem
 from typing import Any, Self, TypeVar
 
 from termwise import __version__
 from termwise.base.errors import TermwiseError, import_extra
+from termwise.base.executor import blocks
+from termwise.corpus.store import tasks
 from termwise.corpus.store.local import ChunkStore
+from termwise.corpus.store.tasks import Sealed
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # how long to wait while there is no worker at all
+_CHUNKS_A_TASK = 8  # since each task costs the client and the scheduler some milliseconds
 _ADDED_AT_ONCE = 16
 
 
@@ -41,7 +43,8 @@ class DaskStore(ChunkStore):
                 "client must be a Dask Client or a scheduler's address; "
                 f"got a {type(client).__name__}."
             )
-        self._places: list[tuple[Any, int, int]] = []  # a chunk's future, place in it, checksum
+        # Some chunks of one future: each one's place in it, and its checksum.
+        self._bundles: list[tuple[Any, list[tuple[int, int]]]] = []
         self._parent = parent  # which may own the connection
         if parent is None:
             self._check_workers()
@@ -82,14 +85,23 @@ class DaskStore(ChunkStore):
         self, function: Callable[[Part], list[Result]], runs: Iterable[Iterable[Part]]
     ) -> Iterator[Result]:
         shared = self._share(function)
-        jobs = ((self._submit(_visit, shared, _Sealed(run)), None) for run in runs)
+        jobs = ((self._submit(tasks.visit, shared, Sealed([run])), None) for run in runs)
         return (result for results, _ in self._in_order(jobs) for result in results)
 
     def fill(
         self, make: Callable[[Part], list[tuple[Any, Result]]], runs: Iterable[Iterable[Part]]
     ) -> Iterator[Result]:
-        shared = self._share(make)
-        return self._keep_made(self._submit(_make_all, shared, _Sealed(run)) for run in runs)
+        shared, remaining, size = self._share(make), iter(runs), 1
+
+        def jobs() -> Iterator[tuple[Any, Any]]:
+            while bundle := list(islice(remaining, size)):
+                rests, chunks = self._parted(self._submit(tasks.fill, shared, Sealed(bundle)))
+                yield rests, (chunks, len(bundle))
+
+        for rests, (chunks, taken) in self._in_order(jobs()):
+            # Tasks start small, so that all workers share a small input, and grow to full size.
+            size = max(min(taken + 1, taken * _CHUNKS_A_TASK // max(len(rests), 1)), 1)
+            yield from self._record(rests, chunks)
 
     def derive(
         self,
@@ -97,38 +109,14 @@ class DaskStore(ChunkStore):
         make: Callable[..., tuple[Any, Result]],
         arguments: Iterable[tuple[Any, ...]],
     ) -> Iterator[Result]:
-        return self._keep_made(source._calls(_make_one, make, arguments))
-
-    def _keep_made(self, made: Iterator[Any]) -> Iterator[Any]:
-        # Once the rest has been fetched, only the chunks stay on the worker.
-        jobs = ((self._submit(getitem, one, 1), self._submit(getitem, one, 0)) for one in made)
-        for rests, chunks in self._in_order(jobs):
-            for place, (checksum, rest) in enumerate(rests):
-                self._places.append((chunks, place, checksum))
-                yield rest
+        jobs = map(self._parted, source._calls(tasks.derive, make, arguments))
+        return (rest for made in self._in_order(jobs) for rest in self._record(*made))
 
     def map(
         self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
     ) -> Iterator[Result]:
-        jobs = ((call, None) for call in self._calls(_call, function, arguments))
-        return (result for result, _ in self._in_order(jobs))
-
-    def _calls(
-        self,
-        task: Callable[..., Any],
-        function: Callable[..., Any],
-        arguments: Iterable[tuple[Any, ...]],
-    ) -> Iterator[Any]:
-        shared = self._share(function)
-        for place, own in zip(self._places, arguments, strict=True):
-            yield self._submit(task, shared, _Sealed(own), *place)
-
-    def _share(self, function: Callable[..., Any]) -> Any:
-        """A function may carry a whole model, so it goes to each worker only once."""
-        with self._faults(), warnings.catch_warnings():
-            # Dask advises scattering large objects, but those are lost with their worker.
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._submit(copy, _Sealed(function))
+        jobs = ((call, None) for call in self._calls(tasks.call, function, arguments))
+        return (result for results, _ in self._in_order(jobs) for result in results)
 
     def sum(
         self,
@@ -137,16 +125,16 @@ class DaskStore(ChunkStore):
         add: Callable[[Iterable[Any]], Result],
     ) -> Result:
         """Each worker adds up the results of its own chunks, and only its total travels."""
-        # For each worker, results that wait to be added: of chunks, of sums of those, and so on.
+        # For each worker, results that wait to be added: of tasks, of sums of those, and so on.
         waiting: dict[Any, defaultdict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
 
         def add_up(results: list[Any]) -> Any:
-            return self._submit(_add, _Sealed(add), results)
+            return self._submit(tasks.add_up, Sealed(add), results)
 
         with self._faults():
-            homes = self._client.who_has([chunks for chunks, *_ in self._places])
-            calls = self._calls(_call, function, arguments)
-            for (chunks, *_), call in zip(self._places, calls, strict=True):
+            homes = self._client.who_has([chunks for chunks, _ in self._bundles])
+            calls = self._calls(tasks.call_and_add, (function, add), arguments)
+            for (chunks, _), call in zip(self._bundles, calls, strict=True):
                 levels, level = waiting[min(homes[chunks.key], default=None)], 0
                 levels[0].append(call)
                 while len(levels[level]) == _ADDED_AT_ONCE:
@@ -156,6 +144,30 @@ class DaskStore(ChunkStore):
         waiting.clear()
         return add(total for total, _ in self._in_order(iter(totals)))
 
+    def _parted(self, made: Any) -> tuple[Any, Any]:
+        """Futures of the rest and of the chunks. Once the rest is fetched, only the chunks stay."""
+        return self._submit(getitem, made, 1), self._submit(getitem, made, 0)
+
+    def _record(self, rests: list[tuple[int, Result]], chunks: Any) -> list[Result]:
+        places = [(place, checksum) for place, (checksum, _) in enumerate(rests)]
+        self._bundles += [(chunks, places[some]) for some in blocks(len(rests), _CHUNKS_A_TASK)]
+        return [rest for _, rest in rests]
+
+    def _calls(
+        self, task: Callable[..., Any], function: Any, arguments: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Any]:
+        shared, remaining = self._share(function), iter(arguments)
+        for chunks, places in self._bundles:
+            own = [(*place, next(remaining)) for place in places]
+            yield self._submit(task, shared, Sealed(own), chunks)
+
+    def _share(self, function: Any) -> Any:
+        """A function may carry a whole model, so it goes to each worker only once."""
+        with self._faults(), warnings.catch_warnings():
+            # Dask advises scattering large objects, but those are lost with their worker.
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._submit(copy, Sealed(function))
+
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return self._client.submit(function, *arguments, key=f"termwise-{uuid.uuid4().hex}")
 
@@ -163,7 +175,7 @@ class DaskStore(ChunkStore):
         """Each job's result and its companion. Only a few are under way at once."""
         pending: deque[tuple[Any, Any]] = deque()
         with self._faults():
-            ahead = 4 * max(sum(self._client.nthreads().values()), 1)
+            ahead = 3 * max(sum(self._client.nthreads().values()), 1)
             while True:
                 while len(pending) < ahead and (job := next(jobs, None)):
                     pending.append(job)
@@ -214,39 +226,3 @@ class DaskStore(ChunkStore):
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TermwiseError("A corpus on a cluster cannot be pickled. Read it again instead.")
-
-
-class _Sealed:
-    """Dask would search bare tuples and dataclasses for tasks."""
-
-    def __init__(self, content: Any) -> None:
-        self.content = content
-
-
-def _visit(function: _Sealed, run: _Sealed) -> list[Any]:
-    return list(chain.from_iterable(map(function.content, run.content)))
-
-
-def _make_all(make: _Sealed, run: _Sealed) -> tuple[list[Any], list[Any]]:
-    return _with_checksums(_visit(make, run))
-
-
-def _make_one(*job: Any) -> tuple[list[Any], list[Any]]:
-    return _with_checksums([_call(*job)])
-
-
-def _with_checksums(made: list[tuple[Any, Any]]) -> tuple[list[Any], list[Any]]:
-    """The chunks, and what else was made with each. Both come with the chunks' checksums."""
-    checksums = [zlib.crc32(pickle.dumps(chunk)) for chunk, _ in made]
-    chunks, rests = ([pair[side] for pair in made] for side in (0, 1))
-    return list(zip(checksums, chunks, strict=True)), list(zip(checksums, rests, strict=True))
-
-
-def _call(function: _Sealed, own: _Sealed, chunks: list[Any], place: int, checksum: int) -> Any:
-    if place >= len(chunks) or chunks[place][0] != checksum:  # as made again for a lost worker
-        raise TermwiseError("The input has changed since it was counted. Read it again.")
-    return function.content(chunks[place][1], *own.content)
-
-
-def _add(add: _Sealed, results: list[Any]) -> Any:
-    return add.content(results)
