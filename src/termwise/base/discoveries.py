@@ -11,12 +11,15 @@ def q_text(q_value: float) -> str:
     return "<0.001" if q_value < 0.001 else f"{q_value:.3f}"
 
 
-def benjamini_hochberg(p_values: Floats, tests: int) -> Floats:
-    """q-values, where the p-values not given, up to `tests` in all, count as 1. NaN stays NaN."""
+def benjamini_hochberg(p_values: Floats, tests: float) -> Floats:
+    """q-values, where the p-values not given, up to `tests` in all, count as 1. NaN stays NaN.
+
+    With weights, give each p-value over its weight, and the sum of all weights as `tests`.
+    """
     # A q-value is at least p × tests / len(p), so larger p-values than these come to 1 anyway.
     small = np.flatnonzero(p_values * tests < len(p_values))
     order = small[np.argsort(p_values[small])]
-    raw = p_values[order] * max(tests, 1) / np.arange(1, len(order) + 1)
-    q_values = np.maximum(p_values, 1)
+    raw = p_values[order] * tests / np.arange(1, len(order) + 1)
+    q_values = np.where(np.isnan(p_values), np.nan, 1.0)
     q_values[order] = np.minimum(np.minimum.accumulate(raw[::-1])[::-1], 1)
     return q_values

@@ -1,6 +1,7 @@
 """`termwise keywords`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -15,7 +16,28 @@ from termwise.cli.source import Source
 def keywords(
     source: Source,
     output: Output,
-    by: Annotated[str, Option(metavar="COLUMN", help="The column of groups; A,B for a hierarchy.")],
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column of groups; A,B for a hierarchy.")
+    ] = None,
+    along: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Follow a number or a date: what rises and falls."),
+    ] = None,
+    tags: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column with several labels a document.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="FILE", help="A reference corpus, or a list of word counts.")
+    ] = None,
+    near: Annotated[
+        str | None, Option(metavar="WORD", help="Count only the words around this one.")
+    ] = None,
+    window: Annotated[
+        int | None, Option(min=1, metavar="N", help="Words on each side of --near.  [default: 5]")
+    ] = None,
+    adjust: Annotated[
+        str | None, Option(metavar="FORMULA", help='Hold columns equal, as in "sex + s(year)".')
+    ] = None,
     method: Annotated[
         Literal["loglog", "counts", "g2", "chi2", "log-odds", "tfidf"],
         Option(help="The score: FREX over log-log rates or over counts, or a classic measure."),
@@ -27,11 +49,12 @@ def keywords(
     ] = None,
     underused: Annotated[bool, Option("--underused", help="List what each group avoids.")] = False,
     cluster: Annotated[
-        str | None, Option(metavar="COLUMN", help="The unit of evidence: author, speaker, thread.")
+        str | None,
+        Option(
+            metavar="COLUMN",
+            help="The unit of evidence, such as a thread; or none.  [default: any author column]",
+        ),
     ] = None,
-    keep_duplicates: Annotated[
-        bool, Option("--keep-duplicates", help="Count every copy of a long text.")
-    ] = False,
     examples: Annotated[
         int | None, Option(min=0, metavar="N", help="Show each word in context, in N documents.")
     ] = None,
@@ -43,22 +66,20 @@ def keywords(
     import polars as pl
 
     import termwise as tw
+    from termwise.keyness.clusters import AUTHOR_COLUMN
+    from termwise.keyness.plan import Arguments
     from termwise.keyness.printing import example_grids, keyword_grids
 
     check_share("--frequency-weight", frequency_weight)
     output.check()
-    corpus = source.read(columns=[by, cluster])
-    output.check(corpus.origin.files)
-    result = tw.keywords(
-        corpus,
-        by,
-        method=method,
-        frequency_weight=frequency_weight,
-        target=target,
-        reference=reference,
-        cluster=cluster,
-        keep_duplicates=keep_duplicates,
+    asked = Arguments(
+        by, None, along, tags, against, near, window, adjust, cluster, target, reference
     )
+    corpus = source.read(columns=[by, along, tags, adjust, asked.given_cluster or AUTHOR_COLUMN])
+    output.check([*corpus.origin.files, *([Path(against)] if against else ())])
+    result = tw.keywords(corpus, **vars(asked), method=method, frequency_weight=frequency_weight)
+    if other := result._findings.design.reference:
+        output.check(other.corpus.origin.files)
     output.announce(result)
 
     rows = result._findings.top_rows(output.top, underused)
@@ -76,8 +97,14 @@ def keywords(
         more += noise
         if output.format != "table":  # standard output holds one table, for a program to read
             print(as_text(noise), file=sys.stderr)
-    settings = {"Grouped by": by, "Clustered by": cluster, "Rows kept": source.where}
+    settings = {
+        "Grouped by": by,
+        "Clustered by": result._findings.design.question.cluster,
+        "Rows kept": source.where,
+    }
     output.write_report(result, shown=examples, underused=underused, settings=settings)
     output.emit(
-        lambda: keyword_grids(shown, result.groups, underused) + more, shown, lambda: result.table
+        lambda: keyword_grids(result._findings, shown, underused) + more,
+        shown,
+        lambda: result.table,
     )

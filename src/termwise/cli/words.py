@@ -47,6 +47,9 @@ class WordFlags:
     dictionary: Annotated[
         str | None, Option(metavar="FILE", help="Count these named lists of words as the terms.")
     ] = None
+    keep_duplicates: Annotated[
+        bool, Option("--keep-duplicates", help="Count every copy of a text or passage.")
+    ] = False
     no_clean: Annotated[
         bool, Option("--no-clean", help="Take texts as they are, with their HTML and links.")
     ] = False

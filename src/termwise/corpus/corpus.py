@@ -48,9 +48,6 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-LONG_TEXT = 10
-
-
 class Corpus:
     """Documents as word counts. Make one with `termwise.read` or a `from_` method.
 

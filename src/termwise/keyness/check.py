@@ -1,30 +1,39 @@
 """Shuffle the labels, so that no word truly differs, and count what each test still finds."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Ints
+from termwise.base.arrays import Floats, Ints
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from termwise.base.display import Grid
-from termwise.base.errors import check_whole
+from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.progress import progress
 from termwise.base.result import Displayed
 from termwise.corpus.corpus import Corpus
-from termwise.keyness.classic import TwoByTwo, g2
-from termwise.keyness.comparison import (
-    Comparison,
-    compare,
-    with_q_values,
-)
-from termwise.keyness.design import Grouping
-from termwise.keyness.ratio_test import CRITICAL
+from termwise.keyness.along import sides
+from termwise.keyness.classic import g2
+from termwise.keyness.comparison import Comparison, compare
+from termwise.keyness.correction import q_values
+from termwise.keyness.design import Design
+from termwise.keyness.ranking import two_by_two
+from termwise.keyness.regression import Regression
+from termwise.keyness.units import Labelling, Units
+
+_CHI2_95 = 3.841
 
 
 @dataclass(frozen=True, repr=False)
 class NoiseCheck(Displayed):
-    """`table` has a row for each shuffle: how many group-word pairs termwise and G² found."""
+    """What `Keywords.check` found in pure noise.
+
+    Attributes
+    ----------
+    table : polars.DataFrame
+        A row for each `shuffle`, with how many keywords `termwise` and `g2` found.
+    """
 
     table: pl.DataFrame
 
@@ -40,53 +49,61 @@ class NoiseCheck(Displayed):
         return [Grid(header, rows, title, caption, numeric=header[1:])]
 
 
-def check_in_noise(corpus: Corpus, design: Grouping, shuffles: int, seed: int) -> NoiseCheck:
+def check_in_noise(corpus: Corpus, design: Design, shuffles: int, seed: int) -> NoiseCheck:
     check_whole("shuffles", shuffles)
     check_whole("seed", seed, 0)
-    random, found = np.random.default_rng(seed), []
+    if design.reference is not None and design.reference.is_list:
+        raise TermwiseError("A frequency list has no documents to shuffle, so it has no check.")
+    random, found, corpora = np.random.default_rng(seed), [], design.corpora(corpus)
+    lengths = np.concatenate([one.lengths for one in corpora])
     with progress("Shuffling labels") as show:
         for shuffle in range(1, shuffles + 1):
-            labels = (
-                _shuffled(design.codes(one), design.clusters, random) for one in design.families
-            )
-            comparisons = [compare(corpus, codes, design.clusters) for codes in labels]
+            noise = (_redrawn(design.labelling(one), lengths, random) for one in design.families)
+            comparisons = [compare(corpora, one) for one in noise if np.any(one.groups > 0)]
             found.append((shuffle, *discoveries(comparisons)))
             show(f"{shuffle} of {shuffles}")
     return NoiseCheck(pl.DataFrame(found, ["shuffle", "termwise", "g2"], orient="row"))
 
 
 def discoveries(comparisons: list[Comparison]) -> tuple[int, int]:
-    """How many group-word pairs termwise and G² each find, after the same correction."""
-    from scipy.special import chdtrc
-
-    ours = sum(
-        (rows["q_value"] <= FALSE_DISCOVERY_RATE).sum() for rows in with_q_values(comparisons)
-    )
+    """How many pairs of a group and a word termwise and G² each find, at the same rate."""
+    if not comparisons:
+        return 0, 0
+    ours = sum((q <= FALSE_DISCOVERY_RATE).sum() for q in q_values(comparisons))
     statistics, tests = [], 0
-    for pairs in (comparison.pairs for comparison in comparisons):
-        sizes = pairs.strata.group_words
-        tests += len(sizes) * len(pairs.words)
-        for (group,), part in pairs.rows.group_by("group"):
-            count = np.zeros(len(pairs.words))
-            count[np.searchsorted(pairs.words, part["word"])] = part["count"]
-            table = TwoByTwo(
-                count,
-                pairs.word_counts - count,
-                sizes[group],
-                sizes.sum() - sizes[group],
-                len(sizes),
-            )
-            statistic = np.abs(g2(table))
-            statistics.append(statistic[statistic > CRITICAL])
-    q_values = benjamini_hochberg(chdtrc(1, np.concatenate(statistics)), tests)
-    return int(ours), int(np.sum(q_values <= FALSE_DISCOVERY_RATE))
+    for one in comparisons:
+        rows = one.rows.filter(one.tested[one.rows["group"].to_numpy()])
+        statistic = np.abs(g2(two_by_two(rows, one.words)))
+        statistics += statistic[statistic > _CHI2_95].tolist()
+        tests += one.tested.sum() * len(one.holders)
+    p_values = np.array([math.erfc(math.sqrt(statistic / 2)) for statistic in statistics])
+    return int(ours), int(np.sum(benjamini_hochberg(p_values, tests) <= FALSE_DISCOVERY_RATE))
 
 
-def _shuffled(groups: Ints, clusters: Ints | None, random: np.random.Generator) -> Ints:
-    """Deal the labels out again. A cluster's documents in one group stay together."""
-    used = np.flatnonzero(groups >= 0)
-    kinds = used if clusters is None else clusters[used] * (int(groups.max()) + 1) + groups[used]
-    _, first, unit_of = np.unique(kinds, return_index=True, return_inverse=True)
-    shuffled = groups.copy()
-    shuffled[used] = random.permutation(groups[used][first])[unit_of]
-    return shuffled
+def _redrawn(labelling: Labelling, lengths: Ints, random: np.random.Generator) -> Labelling:
+    """Labels that keep their tie to the covariates, and have none to the texts beyond that.
+
+    A cluster's documents in one group stay together.
+    """
+    used = np.flatnonzero(labelling.groups >= 0)
+    clusters = np.arange(len(lengths)) if labelling.clusters is None else labelling.clusters
+    units = Units.of(replace(labelling, clusters=clusters), lengths)
+    regression = Regression.of(units.covariates, np.ones(len(units.groups)))
+    order, own = random.permutation(len(units.groups)), units.of_document[used]
+    if units.along is not None:
+        fitted, along = regression.fit(units.along[:, None])[:, 0], np.full(len(lengths), np.nan)
+        along[used] = (fitted + (units.along - fitted)[order])[own]
+        return replace(labelling, groups=sides(along, [], labelling.clusters).codes, along=along)
+    drawn = units.groups[order]
+    if units.covariates is not None:
+        labels = (units.groups[:, None] == np.arange(units.groups[-1] + 1)).astype(float)
+        drawn = _draw(regression.fit_shares(labels, units.patterns), random)
+    groups, present = labelling.groups.copy(), np.unique(drawn)
+    groups[used] = np.searchsorted(present, drawn)[own]
+    shown = np.flatnonzero(np.isin(present, labelling.shown))
+    return replace(labelling, groups=groups, shown=shown)
+
+
+def _draw(shares: Floats, random: np.random.Generator) -> Ints:
+    bounds = shares.cumsum(axis=1)
+    return np.sum(bounds < random.random((len(shares), 1)) * bounds[:, -1:], axis=1)  # type: ignore[no-any-return]

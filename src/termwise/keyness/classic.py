@@ -13,8 +13,8 @@ class TwoByTwo:
 
     count: Floats
     count_elsewhere: Floats
-    words: float
-    words_elsewhere: float
+    words: Floats
+    words_elsewhere: Floats
     n_groups: int
 
     @property
@@ -37,7 +37,7 @@ def chi2(table: TwoByTwo) -> Floats:
     """Pearson's χ² without Yates's correction, signed."""
     count, words = table.count + table.count_elsewhere, table.words + table.words_elsewhere
     margins = table.words * table.words_elsewhere * count * np.maximum(words - count, 1)
-    return words * table.excess * np.abs(table.excess) / margins  # type: ignore[no-any-return]
+    return words * table.excess * np.abs(table.excess) / margins
 
 
 def log_odds(table: TwoByTwo) -> Floats:
@@ -52,7 +52,7 @@ def log_odds(table: TwoByTwo) -> Floats:
 def tfidf(table: TwoByTwo) -> Floats:
     """Class-based TF-IDF (Grootendorst 2022): rate × log(1 + mean group size / total count)."""
     mean_words = (table.words + table.words_elsewhere) / table.n_groups
-    return table.count / table.words * np.log1p(mean_words / (table.count + table.count_elsewhere))  # type: ignore[no-any-return]
+    return table.count / table.words * np.log1p(mean_words / (table.count + table.count_elsewhere))
 
 
 MEASURES = {"g2": g2, "chi2": chi2, "log-odds": log_odds, "tfidf": tfidf}

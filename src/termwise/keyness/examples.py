@@ -8,7 +8,7 @@ import polars as pl
 from termwise.base.arrays import Bools, Ints, Keys
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
-from termwise.keyness.design import Grouping
+from termwise.keyness.grouping import Grouping
 
 
 def choose_documents(

@@ -4,52 +4,175 @@ from typing import Any
 
 import polars as pl
 
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
+from termwise.base.discoveries import q_text
 from termwise.base.display import Grid
+from termwise.keyness.along import SIDES
+from termwise.keyness.design import Question
+from termwise.keyness.findings import Findings
+from termwise.keyness.ranking import HOLDS
+
+Row = dict[str, Any]
 
 _DETAILED_GROUPS = 3  # up to this many groups get a table each
+_COUNTS = ("count", "documents", "count_elsewhere", "documents_elsewhere")
+_SCORES = {
+    "loglog": "FREX, from 0 to 1: high for a word that is both widely used and exclusive",
+    "counts": "FREX on raw counts, from 0 to 1: high for a word both frequent and exclusive",
+    "g2": "Dunning's G2",
+    "chi2": "Pearson's chi-squared",
+    "log-odds": "the z-score of the log odds",
+    "tfidf": "class-based TF-IDF",
+}
+_HOLDING = "A word holds if chance is an unlikely cause, at a 5% false discovery rate"
 
 
-def keyword_grids(shown: pl.DataFrame, groups: pl.DataFrame, underused: bool) -> list[Grid]:
+def keyword_grids(findings: Findings, shown: pl.DataFrame, underused: bool = False) -> list[Grid]:
+    """`shown` are rows of the table."""
     direction = "underused" if underused else "overused"
-    sure = pl.col("q_value") <= FALSE_DISCOVERY_RATE
-    holds = sure & (pl.col("log_ratio") < 0 if underused else pl.col("log_ratio") > 0)
-    rows: dict[str, list[dict[str, Any]]] = {name: [] for name in groups["group"]}
-    for row in shown.with_columns(holds=holds).iter_rows(named=True):
-        rows[row["group"]].append(row)
-    verb = "avoids" if underused else "favours"
-
-    if groups.height > _DETAILED_GROUPS:
-        header = ["Group", "Docs", "Hold", f"Words that it {verb}"]
-        lines = [
-            [
-                group["group"],
-                f"{group['documents']:,}",
-                f"{group[direction]:,}" if group["tested"] else "untested",
-                _word_list(rows[group["group"]]),
-            ]
-            for group in groups.iter_rows(named=True)
-        ]
-        caption = (
-            'A word in (brackets) could be chance; "Hold" counts all the words that pass a 5% '
-            "false discovery rate."
-        )
-        rest = "its siblings" if groups["parent"].is_not_null().any() else "all the others"
-        title = f"Each group is compared with {rest} together."
-        return [Grid(header, lines, title, caption, numeric=header[1:3])]
-
-    header = ["", "Word", "Score", "Count", "Docs", "Log2 ratio", "95% interval", "q", "Holds"]
-    caption = "A word holds if it passes a 5% false discovery rate (q at most 0.05)."
+    groups = findings.groups.with_columns(holding=direction).rows(named=True)
+    words: dict[str, list[Row]] = {group["group"]: [] for group in groups}
+    for row in shown.with_columns(holds=HOLDS).iter_rows(named=True):
+        words[row["group"]].append(row)
+    question = findings.design.question
+    if len(groups) > _DETAILED_GROUPS:
+        return [_overview(question, groups, words, underused)]
     return [
-        Grid(
-            header,
-            [_details(row) for row in rows[group["group"]]],
-            f"Words that {group['group']} {verb}, compared with {group['compared_with']}",
-            caption if place == groups.height - 1 else "",
-            numeric=[name for name in header if name not in ("Word", "Holds")],
-        )
-        for place, group in enumerate(groups.iter_rows(named=True))
+        _details(findings, group, words[group["group"]], underused, last=group is groups[-1])
+        for group in groups
     ]
+
+
+def _overview(
+    question: Question, groups: list[Row], words: dict[str, list[Row]], underused: bool
+) -> Grid:
+    listing = "Words" if question.along else f"Words that it {'avoids' if underused else 'favours'}"
+    header = ["Group", "Docs", "Hold", listing]
+    lines = [
+        [
+            group["group"],
+            f"{group['documents']:,}",
+            f"{group['holding']:,}" if group["tested"] else "untested",
+            _word_list(words[group["group"]]),
+        ]
+        for group in groups
+    ]
+    rest = "its siblings" if any(group["parent"] for group in groups) else "all the others"
+    title = (
+        f"Each group{f' of {question.by}' if question.by else ''} is compared with {rest} together"
+    )
+    if question.along:
+        title = f"Words that rise and fall with {question.along}, in each group"
+    elif question.tags:
+        title = "Each tag is compared with documents that lack it but have the same other tags"
+    title += _near(question) + _held_equal(question) + "."
+    if not any(group["holding"] for group in groups):
+        title += " No word holds, so every list could be chance."
+    caption = f'{_HOLDING}. "Hold" counts those; a word in (brackets) does not hold.'
+    return Grid(header, lines, title, caption, numeric=header[1:3])
+
+
+def _word_list(rows: list[Row]) -> str:
+    separator = ", " if any(" " in row["term"] for row in rows) else " "
+    return separator.join(
+        row["term"] if row["holds"] or row["q_value"] is None else f"({row['term']})"
+        for row in rows
+    )
+
+
+def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, last: bool) -> Grid:
+    question = findings.design.question
+    effect = "Change" if question.along else "Log2 ratio"
+    header = ["", "Word", "Score", "Count", "Docs", "Other count", "Other docs", effect]
+    header += ["95% interval", "q", "Holds"]
+    title = _heading(question, group, underused) + _held_equal(question)
+    if not group["tested"]:
+        title += ". These are not tested."
+    elif not group["holding"]:
+        title += ". None holds, so all could be chance."
+    falls = bool(question.along) and group["group"].endswith(SIDES[1])
+    digits = {"loglog": ".3f", "counts": ".3f", "tfidf": ".5f"}.get(findings.method, ",.1f")
+    lines = [
+        [str(row["rank"]), row["term"], f"{row['score']:z{digits}}"]
+        + ["" if row[name] is None else f"{row[name]:,}" for name in _COUNTS]
+        + _test(row, question, falls)
+        for row in rows
+    ]
+    sentences = [] if question.along or question.adjust else _contrary_rates(group, rows)
+    if last:
+        sentences += _legend(question, findings.method)
+    numeric = [name for name in header if name not in ("Word", "Holds")]
+    return Grid(header, lines, title, " ".join(sentences), numeric)
+
+
+def _heading(question: Question, group: Row, underused: bool) -> str:
+    if question.along:
+        verb = "fall" if group["group"].endswith(SIDES[1]) != underused else "rise"
+        among = f" in {_named(question, group['parent'])}" if group["parent"] else ""
+        return f"Words that {verb} with {question.along}{among}{_near(question)}"
+    verb = "avoids" if underused else "favours"
+    subject = f"that {_named(question, group['group'])} {verb}{_near(question)}"
+    if group["group"] == f"near {question.near}":
+        subject = f"that are {'rare' if underused else 'common'}{_near(question)}"
+    return f"Words {subject}, compared with {group['compared_with']}"
+
+
+def _named(question: Question, name: str) -> str:
+    column = question.by or question.tags
+    return f"{column} = {name}" if column else name
+
+
+def _near(question: Question) -> str:
+    return f" near {question.near!r}" if question.near else ""
+
+
+def _held_equal(question: Question) -> str:
+    return f", with {question.adjust} held equal" if question.adjust else ""
+
+
+def _test(row: Row, question: Question, falls: bool) -> list[str]:
+    if row["q_value"] is None:
+        return ["", "", "", "untested"]
+    effects = [row["log_ratio"], row["log_ratio_low"], row["log_ratio_high"]]
+    if question.along:
+        effects = [-effects[0], -effects[2], -effects[1]] if falls else effects
+    effect, low, high = (_change(one) if question.along else f"{one:z.1f}" for one in effects)
+    return [effect, f"{low} to {high}", q_text(row["q_value"]), "yes" if row["holds"] else "no"]
+
+
+def _change(log_ratio: float) -> str:
+    """A change in a rate, as a percentage."""
+    if log_ratio > 20:
+        return "inf"
+    change = 2**log_ratio - 1
+    return f"{change:+z,.{int(abs(change) < 0.1)}%}"
+
+
+def _contrary_rates(group: Row, rows: list[Row]) -> list[str]:
+    """Explain each word whose raw rates point against its log ratio."""
+    contrary = [
+        f"{row['term']!r} is in {row['documents'] / group['documents']:.1%} of documents here and "
+        f"{row['documents_elsewhere'] / group['documents_elsewhere']:.1%} elsewhere"
+        for row in rows
+        if (row["log_ratio"] or 0) * (row["rate"] - row["rate_elsewhere"]) < 0
+        and row["documents_elsewhere"] is not None
+    ]
+    if not contrary:
+        return []
+    return [
+        f"Raw rates, which a few documents can sway, point the other way: {'; '.join(contrary)}."
+    ]
+
+
+def _legend(question: Question, method: str) -> list[str]:
+    effect = 'A log2 ratio of 1 is twice as often. "Other" is the side compared with.'
+    if question.along:
+        unit = question.per or ""
+        each = f"{unit} more in {question.along}" if unit[0].isdigit() else unit
+        effect = (
+            f"Change is in the word's rate, for each {each}. Counts are for the documents on the "
+            'side of the mean where it is commoner, and "Other" for the rest.'
+        )
+    return [f"Score is {_SCORES[method]}.", effect, f"{_HOLDING} (q at most 0.05)."]
 
 
 def example_grids(examples: pl.DataFrame) -> list[Grid]:
@@ -64,27 +187,3 @@ def example_grids(examples: pl.DataFrame) -> list[Grid]:
             lines.append([term, str(source), " ".join(text.split())])
         grids.append(Grid(["Word", label.title(), "In context"], lines, f"Examples from {group}"))
     return grids
-
-
-def _word_list(rows: list[dict[str, Any]]) -> str:
-    separator = ", " if any(" " in row["term"] for row in rows) else " "
-    return separator.join(f"({r['term']})" if r["holds"] is False else r["term"] for r in rows)
-
-
-def _details(row: dict[str, Any]) -> list[str]:
-    cells = [
-        str(row["rank"]),
-        row["term"],
-        f"{row['score']:.4g}",
-        f"{row['count']:,}",
-        f"{row['documents']:,}",
-    ]
-    if row["q_value"] is None:
-        return [*cells, "", "", "", "untested"]
-    return [
-        *cells,
-        f"{row['log_ratio']:.1f}",
-        f"{row['log_ratio_low']:.1f} to {row['log_ratio_high']:.1f}",
-        q_text(row["q_value"]),
-        "yes" if row["holds"] else "no",
-    ]

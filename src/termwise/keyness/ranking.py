@@ -1,184 +1,128 @@
-"""Score and rank each group's words, one group at a time."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import groupby, pairwise
-from typing import Any
+"""Score each group's words, and put them in order."""
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
-from numpy.typing import NDArray
 
-from termwise.base.arrays import Floats, Ints
+from termwise.base.arrays import Floats
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
-from termwise.base.executor import run_each
 from termwise.keyness.classic import MEASURES, TwoByTwo
-from termwise.keyness.curves import GROUP_WEIGHT
-from termwise.keyness.pairs import Pairs
-from termwise.scoring.frex import Frex, harmonic
+from termwise.keyness.comparison import RATIOS, Comparison
+from termwise.keyness.contrasts import poisson_test
+from termwise.scoring.frex import Frex
 
 METHODS = ("loglog", "counts", *MEASURES)
-TIED_DIGITS = 14  # scores that agree this far differ only by rounding
-
-
-@dataclass(frozen=True)
-class Scoring:
-    """A comparison's rows, and what is needed to score any of them."""
-
-    rows: pl.DataFrame
-    word_counts: Ints  # by place in the vocabulary
-    group_words: Floats
-    first_group: int  # the number in the whole design of this comparison's group 0
-    method: str
-    frequency_weight: float
-
-
-@dataclass(frozen=True)
-class Ranked:
-    """One group's rows in order. A large table is held like this, and spelled out on demand."""
-
-    scoring: Scoring
-    group: int
-    picks: Ints  # its rows in `scoring`
-    frequency: Floats
-    exclusivity: Floats
-
-    def take(self, places: Ints | slice) -> "Ranked":
-        arrays = self.picks[places], self.frequency[places], self.exclusivity[places]
-        return Ranked(self.scoring, self.group, *arrays)
-
-    def most_avoided(self, n: int) -> "Ranked":
-        """By the upper end of the interval or, in an untested group, by the gap in raw rates."""
-        gap, ratio = self.counts().excess, self.column("log_ratio")
-        avoided = np.flatnonzero(np.where(np.isnan(ratio), gap, ratio) < 0)
-        order = np.lexsort((gap[avoided], np.nan_to_num(self.column("log_ratio_high")[avoided])))
-        return self.take(avoided[order[:n]])
-
-    def column(self, name: str) -> NDArray[Any]:
-        return self.scoring.rows[name].gather(self.picks).to_numpy()
-
-    def counts(self) -> TwoByTwo:
-        count, sizes = self.column("count").astype(float), self.scoring.group_words
-        elsewhere = self.scoring.word_counts[self.column("word")] - count
-        words = sizes[self.group]
-        return TwoByTwo(count, elsewhere, words, sizes.sum() - words, len(sizes))
-
-    def scores(self, counts: TwoByTwo) -> Floats:
-        if self.scoring.method in MEASURES:
-            return MEASURES[self.scoring.method](counts)
-        return harmonic(self.frequency, self.exclusivity, self.scoring.frequency_weight)
-
-    def columns(self) -> dict[str, NDArray[Any]]:
-        """What ranking adds to the rows, with the group's number in the whole design."""
-        counts = self.counts()
-        return {
-            "group": np.full(len(self.picks), self.scoring.first_group + self.group, np.int32),
-            "rank": np.arange(1, len(self.picks) + 1),
-            "score": self.scores(counts),
-            "rate": counts.count / counts.words,
-            "rate_elsewhere": counts.count_elsewhere / counts.words_elsewhere,
-            "frequency": self.frequency,
-            "exclusivity": self.exclusivity,
-        }
-
-
-def as_rows(groups: list[Ranked]) -> pl.DataFrame:
-    """The rows of some groups, in order."""
-    frames = []
-    for _, family in groupby(groups, lambda group: group.scoring.first_group):
-        members = list(family)
-        added = [member.columns() for member in members]
-        rows = members[0].scoring.rows[np.concatenate([member.picks for member in members])]
-        frames.append(
-            rows.with_columns(
-                **{
-                    name: np.concatenate([one.pop(name) for one in added])
-                    for name in list(added[0])
-                }
-            )
-        )
-    return pl.concat(frames).cast(
-        {cs.float(): pl.Float64, cs.by_name("documents", "peak"): pl.Int64}
-    )
+HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
+TIED_DIGITS = 12  # scores that agree this far differ only by rounding
+_USED = pl.col("count") > 0
 
 
 def rank_words(
-    pairs: Pairs, scoring: Scoring, shown: list[int], alphabetical: Ints
-) -> list[Ranked]:
-    """Rank the words that each shown group uses, and then its significant absences.
+    comparison: Comparison,
+    rows: pl.DataFrame,
+    method: str,
+    frequency_weight: float,
+    alphabet: pl.Series,
+    measures: tuple[Floats, Floats] | None = None,
+) -> pl.DataFrame:
+    """Some groups' `rows`, with q-values, in order; absences that are not significant are dropped.
 
-    `alphabetical` is each term's place in alphabetical order, which breaks ties.
+    Rows gain `rank`, `score`, FREX's two ranks `frequency` and `exclusivity`, `favoured` (the word
+    leans the group's way) and `candidate` (its whole interval does). `alphabet` is each term's
+    place in alphabetical order, which breaks ties. `measures` are each term's frequency and
+    exclusivity, where a model of their own gives them.
     """
-    rows = scoring.rows
-    groups, words, counts = (rows[name].to_numpy() for name in ("group", "word", "count"))
-    by_group = np.argsort(groups, kind="stable").astype(np.uint32)
-    starts = groups.searchsorted(np.arange(len(scoring.group_words) + 1), sorter=by_group)
-    picks = [by_group[start:stop] for start, stop in pairwise(starts)]
-    place_of = np.cumsum(np.bincount(pairs.words)) - 1
-
-    def used(group: int) -> tuple[Ints, Ints]:
-        own = picks[group][counts.take(picks[group]) > 0]
-        return own, place_of.take(words.take(own))
-
-    if scoring.method == "loglog":
-        frex = Frex(_model_rates(pairs, used), len(picks), _sightings(pairs))
+    rows = _with_rough_tests(rows.filter(_USED | HOLDS), comparison)
+    rows = rows.with_columns(
+        favoured=_USED & (pl.col("log_ratio") > 0), candidate=_USED & (pl.col("log_ratio_low") > 0)
+    )
+    last = pl.when(_USED).then(0).otherwise(1e300)
+    if method == "loglog":
+        rows = _with_candidates_ranks(rows, measures).with_columns(score=frex(frequency_weight))
+        # The other words run from those that lean the group's way to those that it avoids.
+        leaning = pl.when("favoured").then("p_value").otherwise(4 - _USED - pl.col("p_value"))
+        order = pl.when("candidate").then(-pl.col("score")).otherwise(leaning)
+    elif method == "counts":
+        rows = _with_raw_ranks(rows, comparison).with_columns(score=frex(frequency_weight))
+        order = last - pl.col("score")
     else:
-        frex = Frex(_raw_rates(pairs, used), len(picks), pairs.word_counts)
-    q_values = rows["q_value"].to_numpy()
-
-    def rank(group: int) -> Ranked:
-        own = picks[group]
-        own = own[(counts.take(own) > 0) | (q_values.take(own) <= FALSE_DISCOVERY_RATE)]
-        own = own[np.argsort(alphabetical.take(words.take(own)), kind="stable")]
-        unordered = Ranked(scoring, group, own, *frex.ranks(group, place_of.take(words.take(own))))
-        table = unordered.counts()
-        # Scores that differ only by rounding are ties, and words that the group lacks come last.
-        key = np.where(table.count > 0, 0, 1e300) - _rounded(unordered.scores(table))
-        return unordered.take(np.argsort(key, kind="stable"))
-
-    return run_each(rank, shown)
+        none = pl.lit(None, pl.Float64)
+        scores = MEASURES[method](two_by_two(rows, comparison.words))
+        rows = rows.with_columns(score=scores, frequency=none, exclusivity=none)
+        order = last - pl.col("score")
+    return in_order(rows, order, alphabet).drop("holders")
 
 
-def _sightings(pairs: Pairs) -> Floats:
-    """How much evidence each word has, for shrinkage: the number of documents that hold it.
+def frex(frequency_weight: float) -> pl.Expr:
+    """The harmonic mean of the two ranks; 0 for a word that has none."""
+    parts = frequency_weight / pl.col("frequency"), (1 - frequency_weight) / pl.col("exclusivity")
+    return (1 / (parts[0] + parts[1])).fill_null(0)
 
-    Among a few novels that is too little for any word to be exclusive. So small groups count as
-    if their documents were cut into passages, each occurrence falling in a passage of its own.
+
+def in_order(rows: pl.DataFrame, key: pl.Expr, alphabet: pl.Series) -> pl.DataFrame:
+    """Sort each group's rows by `key`, and number them in `rank`."""
+    keys = rows.select("group", key=key.round(TIED_DIGITS), term=alphabet.gather(rows["word"]))
+    rows = rows[keys.select(pl.arg_sort_by(keys.columns)).to_series()]
+    groups = rows["group"].to_numpy()
+    sizes = np.bincount(groups)
+    return rows.with_columns(rank=np.arange(1, len(groups) + 1) - (sizes.cumsum() - sizes)[groups])
+
+
+def two_by_two(rows: pl.DataFrame, words: Floats) -> TwoByTwo:
+    own, other = (rows[name].to_numpy().astype(float) for name in ("count", "count_elsewhere"))
+    size = words[rows["group"].to_numpy()]
+    return TwoByTwo(own, other, size, words.sum() - size, len(words))
+
+
+def _with_rough_tests(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
+    """A group that is too small to test is ranked as if each use of a word were independent."""
+    untested = pl.col("q_value").is_null()
+    if not rows["q_value"].has_nulls():
+        return rows
+    table = two_by_two(small := rows.filter(untested), comparison.words)
+    counts, words = [table.count, table.count_elsewhere], [table.words, table.words_elsewhere]
+    found = poisson_test(np.array(counts), np.array(words), np.ones(small.height))
+    ratios = dict(zip(RATIOS, (found[:3] / np.log(2)).astype(np.float32), strict=True))
+    return pl.concat([rows.filter(~untested), small.with_columns(**ratios, p_value=found[3])])
+
+
+def _with_candidates_ranks(
+    rows: pl.DataFrame, measures: tuple[Floats, Floats] | None
+) -> pl.DataFrame:
+    """Rank each group's candidates by their documents, and by the lower end of their intervals.
+
+    Both ranks put the words that hold above the others, so those come first at any weight.
     """
-    passages = max(1.0, GROUP_WEIGHT / pairs.strata.group_units.mean())
-    return np.minimum(pairs.word_documents * passages, pairs.word_counts)
+    own = rows.filter("candidate")
+    # Among a few long texts many words are in every one, so counts break ties.
+    values = [pl.col("documents") - 1 / (1 + pl.col("count")), pl.col("log_ratio_low")]
+    if measures is not None:
+        values = [pl.lit(pl.Series(measure[own["word"].to_numpy()])) for measure in measures]
+    own = own.select("group", holds=HOLDS, frequency=values[0], exclusivity=values[1])
+    holds = pl.col("holds")
+    ranks = pl.col("frequency", "exclusivity").rank().over("group", "holds")
+    own = own.select((ranks + holds * (~holds).sum().over("group")) / pl.len().over("group"))
+    places = rows.select(pl.when("candidate").then(pl.col("candidate").cum_sum() - 1)).to_series()
+    return rows.with_columns(column.gather(places) for column in own)
 
 
-def _rounded(scores: Floats) -> Floats:
-    fractions, exponents = np.frexp(scores)
-    return np.ldexp(np.round(fractions, TIED_DIGITS), exponents)
+def _with_raw_ranks(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
+    """FREX's ranks as R stm finds them: over raw rates, among all words."""
+    words = comparison.rows["word"].unique().sort()
+    parts = comparison.rows.with_columns(place=words.search_sorted(comparison.rows["word"]))
+    own = {group: part for (group,), part in parts.partition_by("group", as_dict=True).items()}
 
+    def rates(group: int) -> Floats:
+        part = own.get(group, parts.clear())
+        counts = np.bincount(part["place"], part["count"], len(words))
+        return counts / max(int(counts.sum()), 1)
 
-def _model_rates(pairs: Pairs, used: Callable[[int], tuple[Ints, Ints]]) -> Callable[[int], Floats]:
-    node, share = pairs.curves.between(pairs.pooled)
-    fitted = pairs.rows["model_rate"].to_numpy()
-
-    def row(group: int) -> Floats:
-        # The rate of a word that the group lacks depends only on the word's pooled position.
-        absent = pairs.curves.absent_rates[group]
-        rates = np.diff(absent).take(node)
-        rates *= share
-        rates += absent.take(node)
-        picks, places = used(group)
-        rates[places] = fitted.take(picks)
-        rates /= rates.sum()
-        return rates  # type: ignore[no-any-return]
-
-    return row
-
-
-def _raw_rates(pairs: Pairs, used: Callable[[int], tuple[Ints, Ints]]) -> Callable[[int], Floats]:
-    every_count = pairs.rows["count"].to_numpy()
-
-    def row(group: int) -> Floats:
-        picks, places = used(group)
-        counts = every_count.take(picks)
-        return np.bincount(places, counts, len(pairs.words)) / max(counts.sum(), 1)
-
-    return row
+    ranker = Frex(rates, len(comparison.words), np.bincount(parts["place"], parts["count"]))
+    ranked = []
+    for part in rows.partition_by("group") or [rows]:
+        group, places = (
+            part["group"][0] if part.height else 0,
+            words.search_sorted(part["word"]).to_numpy(),
+        )
+        frequency, exclusivity = ranker.ranks(group, places)
+        ranked.append(part.with_columns(frequency=frequency, exclusivity=exclusivity))
+    return pl.concat(ranked)

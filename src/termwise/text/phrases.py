@@ -12,27 +12,41 @@ PHRASE_DEPTH = 6
 
 
 def top_phrases(
-    ranked: pl.DataFrame, lists: list[str], terms: pl.Series, top: int, rules: WordRules
+    ranked: pl.DataFrame,
+    lists: list[str],
+    terms: pl.Series,
+    top: int,
+    rules: WordRules,
+    uses: str | None = None,
 ) -> pl.DataFrame:
-    """`without_fragments` for each list of a table whose `word` column points into `terms`."""
+    """`without_fragments` for each list of a table whose `word` column points into `terms`.
+
+    `uses` names the column that says how often each term is used.
+    """
     parts = [ranked.clear()]
     for part in ranked.partition_by(lists):
-        spelled = terms.gather(part["word"])
-        parts.append(part.filter(spelled.is_in(without_fragments(spelled, top, rules))))
+        listed = terms.gather(part["word"])
+        kept = without_fragments(listed, top, rules, None if uses is None else part[uses])
+        parts.append(part.filter(listed.is_in(kept)))
     return pl.concat(parts)
 
 
 def without_fragments(
-    ranked: Iterable[str], top: int | None = None, rules: WordRules | None = None
+    ranked: Iterable[str],
+    top: int | None = None,
+    rules: WordRules | None = None,
+    uses: Iterable[float] | None = None,
 ) -> list[str]:
-    """The first `top` of these terms, less those that are part of a phrase also listed.
+    """The first `top` of these terms, less those that are mostly part of a phrase also listed.
 
-    "new york", "york", "tax", "new" gives "new york", "tax". The places that fragments free go to
-    later terms, so pass more terms than are wanted. Order is kept. With the corpus's `rules`,
-    stems are compared, so that "taxes" is a fragment of "tax cuts".
+    "new york", "york", "tax", "new" gives "new york", "tax"; but "new" stays if the phrase has no
+    more than half of its `uses`. The places that fragments free go to later terms, so pass more
+    terms than are wanted. Order is kept. With the corpus's `rules`, stems are compared, so that
+    "taxes" is a fragment of "tax cuts".
     """
     terms = list(ranked)
     keys = terms if rules is None else rules.stems(pl.Series(terms, dtype=pl.String))
+    sizes = dict.fromkeys(keys, 1.0) if uses is None else dict(zip(keys, uses, strict=True))
     kept: dict[str, str] = {}
     covered: set[str] = set()
     for term, key in zip(terms, keys, strict=True):
@@ -40,8 +54,9 @@ def without_fragments(
             break
         if key not in covered:
             for fragment in _fragments(key):
-                covered.add(fragment)
-                kept.pop(fragment, None)
+                if 2 * sizes[key] > sizes.get(fragment, 0):
+                    covered.add(fragment)
+                    kept.pop(fragment, None)
             kept[key] = term
     return list(kept.values())
 

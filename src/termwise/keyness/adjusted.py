@@ -1,0 +1,195 @@
+"""Contrasts in which π differs from unit to unit: within clusters, adjusted, or along a number."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from termwise.base.arrays import Bools, Floats, Ints
+from termwise.base.executor import blocks
+from termwise.keyness.contrasts import FEWEST_UNITS, Damped, Sides
+from termwise.keyness.damping import sum_weighted
+from termwise.keyness.regression import Regression
+from termwise.keyness.units import Units
+
+_GROUPS_AT_ONCE = 32
+_COMMON = 20  # a word in one of so many strata gets a regression, which would gain others little
+_DENSE_CELLS = 250_000
+_NEGLIGIBLE = 0.01  # a residual below this share of its usual size counts no unit
+_ENOUGH_WITHIN = 1 / 3  # of a label's variance
+
+
+def adjusted_contrasts(units: Units, shown: Ints) -> Iterator["AdjustedContrast"]:
+    """Contrasts for a few groups at a time, so that no array is units × all groups."""
+    overall = Regression.of(units.covariates, units.words)
+    if units.along is not None:
+        regression = _by_cluster(units, overall)[0] if units.crossing else overall
+        yield TrendContrast(units, regression, units.along)
+        return
+    for block in blocks(len(shown), _GROUPS_AT_ONCE):
+        groups = shown[block]
+        labels = (units.groups[:, None] == groups).astype(float)
+        choices = [(overall, np.ones(len(groups), np.bool_))]
+        if units.crossing:
+            within, between = _by_cluster(units, overall)
+            enough = _variances(within, labels) >= _ENOUGH_WITHIN * _variances(overall, labels)
+            choices = [(within, enough), (between, ~enough)]
+        for regression, chosen in choices:
+            if chosen.any():
+                shares = regression.fit_shares(labels[:, chosen], units.patterns)
+                variances = shares * (1 - shares)
+                moments = variances, variances * (1 - shares), variances * shares
+                residuals = labels[:, chosen] - shares
+                usual = np.abs(
+                    labels[:, chosen] - units.words @ labels[:, chosen] / units.all_words
+                )
+                yield AdjustedContrast(units, regression, groups[chosen], residuals, usual, moments)
+
+
+def _by_cluster(units: Units, overall: Regression) -> tuple[Regression, Regression]:
+    """The two ways to compare units whose clusters cross groups.
+
+    Within clusters: each is a block, and those that keep to one group share another. Between
+    clusters, for a group that seldom meets the others in one: each counts by its largest part.
+    """
+    assert units.clusters is not None
+    parts = np.bincount(units.clusters)[units.clusters]
+    within = np.unique(np.where(parts > 1, units.clusters, -1), return_inverse=True)[1]
+    by_size = np.argsort(-units.lengths, kind="stable")
+    largest = by_size[np.unique(units.clusters[by_size], return_index=True)[1]]
+    weights = np.zeros(len(parts))
+    weights[largest] = units.words[largest]
+    return replace(overall, blocks=within), replace(overall, weights=weights)
+
+
+def _variances(regression: Regression, labels: Floats) -> Floats:
+    alone = replace(regression, covariates=regression.covariates[:, :0])
+    return regression.weights @ (labels - alone.fit(labels)) ** 2
+
+
+class AdjustedContrast:
+    """Residuals r are strata × groups. `moments` are what the null expects of r⁺, r⁺² and r⁻²."""
+
+    def __init__(
+        self,
+        units: Units,
+        regression: Regression,
+        groups: Ints,
+        residuals: Floats,
+        usual: Floats,
+        moments: tuple[Floats, ...],
+    ) -> None:
+        self._units, self._regression, self.groups = units, regression, groups
+        counted = regression.weights[:, None] > 0
+        sides = np.maximum([residuals, -residuals], 0) * counted
+        sizes = units.sizes @ (sides > _NEGLIGIBLE * usual)
+        self.units, self.tested = sizes[0], sizes.min(axis=0) >= FEWEST_UNITS
+        sides[sides < 1e-6 * usual] = 0  # rounding, or what is left of a separated label
+        tiny = np.finfo(float).tiny
+        self._evenness = (units.words * units.lengths) @ sides**2
+        self._evenness /= (units.words @ sides) ** 2 + tiny
+        self._imbalance = -np.diff(np.log(units.sizes @ sides + tiny), axis=0)[0]
+
+        mean, *squares = (moment * counted for moment in moments)
+        self._for_counts = np.hstack([*sides], dtype=np.float32)
+        self._for_damped = np.hstack([*sides, mean], dtype=np.float32)
+        self._for_squares = np.hstack([*squares, *sides**2], dtype=np.float32)
+        # A unit pulls the fit towards itself, which shrinks its residual.
+        self._inflation = 1 / np.maximum(1 - regression.leverages / units.sizes, 1e-3)
+
+    def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
+        columns = np.searchsorted(self.groups, groups)
+        return self._sides(damped, words, columns).test(
+            damped.elasticity[words], damped.length_elasticity[words]
+        )
+
+    def _sides(self, damped: Damped, words: Ints, columns: Ints) -> Sides:
+        def pick(sums: Floats) -> Floats:
+            by_group = sums.reshape(len(sums), -1, len(self.groups))
+            return by_group[words, :, columns].T.astype(float)
+
+        counts, values, squares, least = damped.values
+        sizes = np.diff(damped.cells.bounds)
+        common = sizes * _COMMON >= len(self._units.groups)
+        # A rare word's residuals are its damped counts, as little is expected of any unit.
+        least = np.where(np.repeat(common, sizes), least, squares)
+        least = pick(_product(damped, least, self._for_squares))
+        residuals = pick(self._residual_squares(damped, common))
+        totals = pick(_product(damped, values, self._for_damped))
+        expected, evenness = totals[2] + 1e-30, self._evenness[:, columns]
+        return Sides(
+            pick(_product(damped, counts, self._for_counts)),
+            totals[:2],
+            expected,
+            np.maximum(residuals[:2], least[:2]),
+            np.where(common[words], residuals[2:], least[2:] + expected**2 * evenness),
+            least[2:],
+            evenness,
+            self._imbalance[columns],
+        )
+
+    def _residual_squares(self, damped: Damped, common: Bools) -> Floats:
+        """Regress each common word on the covariates, and sum its weighted squared residuals."""
+        units, cells = self._units, damped.cells
+        sums = np.zeros((len(common), self._for_squares.shape[1]), np.float32)
+        chosen, height = np.flatnonzero(common), len(units.groups)
+        for block in blocks(len(chosen), _DENSE_CELLS // height + 1):
+            totals, squares = np.empty((2, len(chosen[block]), height))
+            for row, word in enumerate(chosen[block]):
+                own = slice(*cells.bounds[word : word + 2])
+                totals[row] = np.bincount(cells.strata[own], damped.values[1, own], height)
+                squares[row] = np.bincount(cells.strata[own], damped.values[2, own], height)
+            fitted = self._regression.fit((totals / units.words).T).T * units.lengths
+            squares += fitted * (units.sizes * fitted - 2 * totals)
+            sums[chosen[block]] = (squares * self._inflation).astype(np.float32) @ self._for_squares
+        return sums
+
+
+class TrendContrast(AdjustedContrast):
+    """A number in place of a label. Group 0 gets each word's slope, and group 1 its negative."""
+
+    def __init__(self, units: Units, regression: Regression, along: Floats) -> None:
+        weights = regression.weights / regression.weights.sum()
+        residuals = along[:, None] - regression.fit(along[:, None])
+        usual = np.sqrt(weights @ (along - weights @ along) ** 2)
+        # The residuals' spread may differ with the covariates, while their shape is taken not to.
+        spreads = np.maximum(regression.fit(np.abs(residuals)), _NEGLIGIBLE * usual + 1e-300)
+        both = np.hstack([residuals, -residuals])
+        above, below = np.maximum([both / spreads, -both / spreads], 0)
+        moments = (
+            spreads * (weights @ above),
+            spreads**2 * (weights @ above**2),
+            spreads**2 * (weights @ below**2),
+        )
+        super().__init__(units, regression, np.arange(2), both, usual, moments)
+        self._spreads = np.hstack([spreads, spreads**2], dtype=np.float32)
+        self._usual_spread = weights @ spreads[:, 0] ** 2 / (weights @ spreads[:, 0])
+        if self.tested.all():
+            self._ratios, self._slopes = _ratios_of_slopes(residuals[:, 0], weights)
+
+    def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
+        found = super().test(damped, words, groups)
+        if self.tested.all():
+            first, second = _product(damped, damped.values[1], self._spreads)[words].T
+            signs, ratios = 1 - 2 * groups, found[:3]
+            slopes = signs * np.interp(signs * ratios, self._ratios, self._slopes)
+            slopes *= self._usual_spread * first / second
+            found[:3] = np.where(np.isinf(ratios), ratios, slopes)
+        return found
+
+
+def _ratios_of_slopes(residuals: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The log of a / b for a word whose rate is proportional to exp(slope × residual)."""
+    sizes, edges = np.histogram(residuals, 1024, weights=weights)
+    values = ((edges[1:] + edges[:-1]) / 2)[sizes > 0]
+    slopes = np.sinh(np.linspace(-8, 8, 321)) / np.abs(values).max() / 4
+    terms = np.log(sizes[sizes > 0] * np.abs(values) + 1e-300) + slopes[:, None] * values
+    a, b = (np.logaddexp.reduce(terms[:, side], axis=1) for side in (values > 0, values < 0))
+    return a - b - (a - b)[len(slopes) // 2], slopes
+
+
+def _product(damped: Damped, values: Floats, weights: Floats) -> Floats:
+    cells = damped.cells
+    sums = np.zeros((len(cells.words), weights.shape[1]), np.float32)
+    sum_weighted(cells.bounds, cells.strata, values, np.ascontiguousarray(weights), sums)
+    return sums

@@ -1,0 +1,177 @@
+"""Sum a word's damped counts on the two sides of a comparison, and find their variances.
+
+A unit's residual r is its label (1 in the group, 0 outside) less the share π that chance would give
+it. The score statistic is Σ r y = a - b, where a sums the units with r > 0, and b the others.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from termwise.base.arrays import Bools, Floats, Ints
+from termwise.keyness.damping import damp, sum_by_group
+from termwise.keyness.saddlepoint import score_test
+from termwise.keyness.units import Units
+from termwise.loglog.cells import Cells
+
+FEWEST_UNITS = 5  # a side with fewer documents, or clusters, is not tested
+_USUAL_BURST = 5.0  # a dispersion that nine words in ten stay below, in articles and posts
+_TINY = 1e-100
+
+
+@dataclass(frozen=True)
+class Damped:
+    """A run of words' cells, and what `damping.damp` gives for them."""
+
+    cells: Cells
+    values: Floats
+    holders: Floats
+    elasticity: Floats
+    length_elasticity: Floats
+
+    @classmethod
+    def of(cls, cells: Cells, units: Units) -> "Damped":
+        cells = units.merge(cells)
+        values, words = np.empty((4, len(cells.counts))), np.empty((3, len(cells.words)))
+        each_cell = cells.strata, cells.counts, cells.documents
+        damp(cells.bounds, *each_cell, units.lengths, units.all_words, values, words)
+        return cls(cells, values, *words)
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Sums for some pairs of a word and a group. Arrays are (the group's side or the other, pairs).
+
+    A residual here is a unit's damped count less what the null expects of it.
+    """
+
+    counts: Floats  # Σ |r| x
+    damped: Floats  # Σ |r| y, which are a and b
+    expected: Floats  # of either, under the null
+    pooled: Floats  # the variance of each, from the residuals of all units
+    own: Floats  # the same from the side's own units alone: Σ r² residual²
+    least: Floats  # the least variance that is believed, from the side's own units
+    evenness: Floats  # Σ (r length)² / (Σ r length)², which is 1 / units if these are alike
+    imbalance: Floats  # the log of the other side's mean length over the group's
+
+    def test(self, elasticity: Floats, length_elasticity: Floats) -> Floats:
+        """Rows of natural log ratios, their two ends, and p-values."""
+        # A real excess is no part of a side's variance, so what it adds is taken out again.
+        excess = np.maximum(self.damped - self.expected, 0)
+        own = (self.own - excess**2 * self.evenness) / np.maximum(1 - self.evenness, 0.1)
+        own = np.maximum(own, self.least) / (self.expected + excess)
+        jumps = np.maximum(self.pooled / self.expected, own)
+        # Damping takes more from long texts than from short ones: as much as is seen, within
+        # what thinning would take.
+        repeats = np.log((self.counts + _TINY) / (self.damped + _TINY))
+        seen = np.sign(self.imbalance) * (repeats[1] - repeats[0])
+        bounds = (np.abs(self.imbalance) * (1 - one) for one in (length_elasticity, elasticity))
+        biases = np.sign(self.imbalance) * np.clip(seen, *bounds)
+        found = np.empty((4, len(biases)))
+        counts, damped, jumps = map(np.ascontiguousarray, (self.counts, self.damped, jumps))
+        score_test(counts, damped, jumps, biases, elasticity, found)
+        return found
+
+
+class Contrast(Protocol):
+    """A way to test some groups."""
+
+    groups: Ints
+    units: Ints  # for each of them, the units that count on its side
+    tested: Bools
+
+    def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
+        """`Sides.test` for the pairs of `comparison.pairs_of`; words are places in the run."""
+
+
+class PlainContrast:
+    """Each group against the rest, with nothing held equal: π is the group's share of all words.
+
+    Sums by group give everything, so the work does not grow with the number of groups.
+    """
+
+    def __init__(self, units: Units) -> None:
+        self._units, self.groups = units, np.arange(units.groups[-1] + 1)
+        by_group = [np.bincount(units.groups, units.sizes * units.lengths**k) for k in (0, 1, 2)]
+        sizes, self._words, squares = (np.array([one, one.sum() - one]) for one in by_group)
+        self._squares = by_group[2].sum()
+        self._evenness = squares / self._words**2
+        self._imbalance = np.diff(np.log(self._words / sizes), axis=0)[0]
+        self.units = sizes[0].astype(int)
+        self.tested = sizes.min(axis=0) >= FEWEST_UNITS
+
+    def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
+        units, cells = self._units, damped.cells
+        by_pair, by_word = np.zeros((len(words), 5)), np.zeros((len(cells.words), 5))
+        sum_by_group(
+            cells.bounds, cells.strata, damped.values, units.groups, units.lengths, by_pair, by_word
+        )
+        _, totals, squares, least, by_length = by_word.T
+        rates = totals / units.all_words
+        residuals = squares - 2 * rates * by_length + rates**2 * self._squares
+        dispersions = np.maximum(residuals / (1 - self._squares / units.all_words**2), least)
+
+        own = np.ascontiguousarray(by_pair.T)
+        counts, totals, squares, least, by_length = np.stack([own, by_word.T[:, words] - own], 1)
+        rates, evenness = rates[words], self._evenness[:, groups]
+        weights = 1 / self._words[:, groups]  # |r| over a constant, which makes a and b rates
+        sides = Sides(
+            counts * weights,
+            np.where(counts > 0, totals, 0) * weights,
+            rates,
+            dispersions[words] / units.all_words * weights,
+            (squares - 2 * rates * by_length) * weights**2 + rates**2 * evenness,
+            least * weights**2,
+            evenness,
+            self._imbalance[groups],
+        )
+        return sides.test(damped.elasticity[words], damped.length_elasticity[words])
+
+
+class ListContrast:
+    """Group 0 against a frequency list, which is the one document of group 1.
+
+    A list has only raw counts, so nothing is damped, and both sides are taken to be as bursty as
+    the group's own units show a word to be.
+    """
+
+    def __init__(self, units: Units) -> None:
+        self._units, self._words = units, units.group_words
+        self.groups: Ints = np.arange(1)
+        self.units = np.bincount(units.groups, units.sizes)[:1].astype(int)
+        self.tested = self.units >= FEWEST_UNITS
+
+    def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
+        counts, dispersions = raw_rates(damped.cells, self._units)
+        counts, dispersions = counts[words].T, dispersions[words, 0]
+        # A word that is scarcer than the list expects may have missed its bursts.
+        expected = counts[1] * self._words[0] / self._words[1]
+        unseen = np.maximum(_USUAL_BURST, expected / self.units)
+        dispersions = np.where(counts[0] < expected, np.maximum(dispersions, unseen), dispersions)
+        return poisson_test(counts, self._words[:, None], dispersions)
+
+
+def raw_rates(cells: Cells, units: Units) -> tuple[Floats, Floats]:
+    """Words × groups of counts, and of their dispersions: Σ residual² / count, at least 1."""
+    words, squares = (np.bincount(units.groups, units.words * units.lengths**k) for k in (0, 1))
+    places = cells.owners() * len(words) + units.groups[cells.strata]
+    uses = cells.counts * cells.documents.astype(float)
+    counts, by_count, by_length = (
+        np.bincount(places, uses * factor, len(cells.words) * len(words))
+        .reshape(-1, len(words))
+        .astype(float)
+        for factor in (1, cells.counts, units.lengths[cells.strata])
+    )
+    rates = counts / words
+    residuals = by_count - 2 * rates * by_length + rates**2 * squares
+    residuals /= np.maximum(1 - squares / words**2, 0.1)
+    return counts, np.maximum(residuals / np.maximum(counts, 1), 1)
+
+
+def poisson_test(counts: Floats, words: Floats, dispersions: Floats) -> Floats:
+    """`Sides.test` on raw counts, given the two sides' words and the counts' dispersions."""
+    rates, jumps = (np.ascontiguousarray(one / words) for one in (counts, dispersions))
+    found = np.empty((4, len(dispersions)))
+    score_test(rates, rates, jumps, np.zeros(len(dispersions)), np.ones(len(dispersions)), found)
+    return found

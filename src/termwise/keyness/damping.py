@@ -1,0 +1,113 @@
+"""Damp counts as the log-log model does, and add them up. Cells come sorted by word and stratum.
+
+Under the model, a count x in a unit whose scale is s has the score (a + 1) x / (x + s) - 1. Scaled
+so that one use is worth 1, that is the damped count
+
+    y = x (s + 1) / (x + s).
+
+A word's scale is a - 1 times its expected count. So a burst of a rare word is worth little more
+than one use, while a common word's count stays nearly as it is.
+"""
+
+import numpy as np
+
+from termwise.base.arrays import Floats, Ints
+from termwise.base.compiled import kernel
+
+# The model's a. Fits to real corpora give 3 to 6, over which the test's power hardly changes.
+TAIL = 4.0
+
+
+@kernel
+def damp(
+    bounds: Ints,
+    strata: Ints,
+    counts: Ints,
+    units: Ints,
+    lengths: Floats,
+    all_words: float,
+    cells: Floats,
+    words: Floats,
+) -> None:
+    """Fill the rows of `cells` with each cell's sums of x, y, y² and y² / (s + 1) over its units.
+
+    The last is the least variance that is believed. The rows of `words` get the units that hold
+    each word, and how its damped total would respond if its uses were thinned at random, as
+    ∂ log y / ∂ log x: first with the lengths kept, and then with the lengths thinned too.
+    """
+    for word in range(len(bounds) - 1):
+        first, last = np.uint64(bounds[word]), np.uint64(bounds[word + 1])
+        total = holders = damped = by_count = by_scale = 0.0
+        for cell in range(first, last):
+            total += counts[cell] * units[cell]
+            holders += units[cell]
+        scale_a_word = (TAIL - 1) * total / all_words
+        for cell in range(first, last):
+            x, n = float(counts[cell]), float(units[cell])
+            scale = scale_a_word * lengths[np.uint64(strata[cell])]
+            share = x / (x + scale)
+            y = share * (scale + 1)
+            cells[0, cell], cells[1, cell] = n * x, n * y
+            cells[2, cell], cells[3, cell] = n * y * y, n * y * share
+            damped += n * y
+            by_count += n * y * scale / (x - 1 + scale)  # x (y(x) - y(x - 1))
+            by_scale += n * scale * share * (x - 1) / (x + scale)  # s ∂y/∂s
+        words[0, word], words[1, word] = holders, by_count / damped
+        words[2, word] = min((by_count + by_scale) / damped, 1.0)
+
+
+@kernel
+def count_pairs(
+    bounds: Ints, strata: Ints, counts: Ints, documents: Ints, groups: Ints, pairs: Ints
+) -> int:
+    """Fill a row of `pairs` for each word and group that uses it: the word, the group, its count,
+    its documents and its largest count in one. Returns the number of rows."""
+    size = 0
+    for word in range(len(bounds) - 1):
+        latest = -1
+        count = holders = peak = 0
+        for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
+            group = groups[np.uint64(strata[cell])]
+            same = group == latest
+            size, latest = size + 1 - same, group
+            count = same * count + counts[cell] * documents[cell]
+            holders = same * holders + np.int64(documents[cell])
+            peak = max(same * peak, counts[cell])
+            row = np.uint64(size - 1)
+            pairs[row, 0], pairs[row, 1] = word, group
+            pairs[row, 2], pairs[row, 3], pairs[row, 4] = count, holders, peak
+    return size
+
+
+@kernel
+def sum_by_group(
+    bounds: Ints,
+    strata: Ints,
+    cells: Floats,
+    groups: Ints,
+    lengths: Floats,
+    pairs: Floats,
+    words: Floats,
+) -> None:
+    """Add the rows of `cells`, and then y × length, to each row of `count_pairs` and each word."""
+    size = 0
+    for word in range(len(bounds) - 1):
+        latest = -1
+        for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
+            stratum = np.uint64(strata[cell])
+            size, latest = size + (groups[stratum] != latest), groups[stratum]
+            for column in range(5):
+                value = cells[column, cell] if column < 4 else cells[1, cell] * lengths[stratum]
+                pairs[np.uint64(size - 1), column] += value
+                words[word, column] += value
+
+
+@kernel
+def sum_weighted(bounds: Ints, strata: Ints, values: Floats, weights: Floats, sums: Floats) -> None:
+    """The sparse product: each word's cells' `values` times their strata's rows of `weights`."""
+    for word in range(len(bounds) - 1):
+        total = sums[word]
+        for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
+            value, row = np.float32(values[cell]), weights[np.uint64(strata[cell])]
+            for column in range(len(total)):
+                total[column] += value * row[column]
