@@ -13,6 +13,7 @@ PAIRS = [(name, word) for name, words in LISTS.items() for word in words]
 ROWS = "".join(f"{name},{word}\n" for name, word in PAIRS)
 FILES = {
     "headed.csv": "category,word\n" + ROWS,
+    "titled.csv": "My lists,,\n,,\nList,Word,Comment\n" + ROWS.replace("\n", ",ok\n"),
     "bare.csv": ROWS,
     "foreign.csv": "Kategorie,Wort\n" + ROWS,
     "swapped.tsv": "word\tsentiment\n" + "".join(f"{word}\t{name}\n" for name, word in PAIRS),
@@ -60,6 +61,7 @@ def test_nested_lists_are_named_by_their_path():
     [
         ("a.csv", "positive,negative\ngood,bad\nfine,poor\n", "unclear which column"),
         ("a.csv", "abandon,fear,1\nabandon,joy,0\n", "3 columns"),
+        ("a.csv", "word,sentiment,applies\nabandon,fear,1\nabandon,joy,0\n", "3 columns"),
         ("a.csv", "list,word\n,good\n", "has no name"),
         ("a.csv", "list,word\n", "no words"),
         ("a.json", '{"a": [', "not valid JSON"),

@@ -12,6 +12,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike
 from termwise.base.names import listed, loosely
 from termwise.base.notes import note
+from termwise.io.layout import HEADER_SEARCH_ROWS
 from termwise.io.streams import read_text
 from termwise.io.tables import read_table
 
@@ -21,6 +22,7 @@ Pairs: TypeAlias = Iterator[tuple[str, str]]  # a list's name, and one of its en
 _WORD_HEADING = re.compile(r"(key|seed[ _]?)?(word|term|phrase|pattern|token|seed)s?|entry|entries")
 _NAME_HEADING = re.compile(r"name|list|category|topic|theme|label|key|group|class|sentiment")
 _BETWEEN_ENTRIES = re.compile(r"[;|\n]|(?<!\d),|,(?!\d)")
+_NUMBER = re.compile(r"(?i)[-+]?[\d.,]+|true|false")
 _LAYOUT = "Give two columns, headed list and word, with a row for each word."
 
 
@@ -104,7 +106,7 @@ def _from_table(path: PathLike) -> Pairs:
     rows = [["" if cell is None else str(cell) for cell in row] for row in table.rows()]
     if any(map(_WORD_HEADING.fullmatch, map(loosely, table.columns))):  # as in Parquet
         rows.insert(0, table.columns)
-    columns = [column for column in zip(*rows, strict=True) if any(column)]
+    columns = _headed_columns(rows) or [one for one in zip(*rows, strict=True) if any(one)]
     if len(columns) != 2:
         raise TermwiseError(f"{path} has {counted(len(columns), 'column')}. {_LAYOUT}")
     names, cells = sorted(columns, key=_likeness_to_words)
@@ -117,6 +119,23 @@ def _from_table(path: PathLike) -> Pairs:
         unheaded = False
     for name, cell in list(zip(names, cells, strict=True))[0 if unheaded else 1 :]:
         yield from ((name, entry) for entry in _entries([cell]))
+
+
+def _headed_columns(rows: list[list[str]]) -> list[tuple[str, ...]]:
+    """The columns of names and words, from a row that heads both. Titles and comments go."""
+    for place, row in enumerate(rows[:HEADER_SEARCH_ROWS]):
+        names, words = (
+            [at for at, cell in enumerate(row) if heading.fullmatch(loosely(cell))]
+            for heading in (_NAME_HEADING, _WORD_HEADING)
+        )
+        if len(names) == len(words) == 1:
+            columns = list(zip(*rows[place:], strict=True))
+            if row[names[0]] in columns[names[0]][1:]:
+                continue  # a list called "class" that holds the word "term"
+            # Numbers may be weights, or say which rows apply, so they are never passed over.
+            numbers = [one for one in columns if one[1:] and all(map(_NUMBER.fullmatch, one[1:]))]
+            return list(dict.fromkeys([columns[names[0]], columns[words[0]], *numbers]))
+    return []
 
 
 def _likeness_to_words(column: tuple[str, ...]) -> tuple[int, int]:
