@@ -78,6 +78,7 @@ FILES = {
     "spaces.csv": FRAME.select("group", "text").write_csv().replace("007,", "007, "),
     "stray quote.csv": CSV.replace("schön über", 'schön" über'),
     "leading quote.csv": CSV.replace("schön über", '"schön" über'),
+    "spark.csv": CSV.replace('""Größe""', '\\"Größe\\"'),
     "a.csv.gz": gzip.compress(CSV.encode("cp1252")),
     "a.csv.zst": zstd.compress(CSV.encode()),
     "a.csv.bz2": bz2.compress(CSV.encode()),

@@ -53,11 +53,11 @@ class DelimitedRows:
             raise TermwiseError(
                 f"The quote on {self.span.place(offset)} may open a cell of several lines, or may "
                 'be part of the text. Give `quotes="double"` for the first, or `quotes="none"` '
-                "for the second."
+                'for the second; or "backslash" if inner quotes are written \\".'
             )
         if not _is_utf8(data):
             self.span.text()  # which names the line
-        frame, uneven = self._parse(self.dialect.unpadded(data, quotes))
+        frame, uneven = self._parse(self.dialect.standard(data, quotes))
         if uneven:
             cells = pl.DataFrame(
                 [self._evened(row.text, data) for row in uneven], frame.schema, orient="row"
@@ -77,7 +77,10 @@ class DelimitedRows:
         """The cells of each row that has any. For a very wide table this is faster than `frame`."""
         data = self.span.text().encode()
         ends = pairwise([0, *self.dialect.row_ends(data), len(data)])
-        rows = (self._evened(data[start:end].decode(), data) for start, end in ends)
+        rows = (
+            self._evened(self.dialect.standard(data[start:end]).decode(), data)
+            for start, end in ends
+        )
         return [row for row in rows if any(map(str.strip, row))]
 
     def _parse(self, data: bytes) -> tuple[pl.DataFrame, list[Any]]:
@@ -87,10 +90,11 @@ class DelimitedRows:
 
         uneven: list[Any] = []
         table = arrow.read_csv(
-            pa.BufferReader(pa.py_buffer(data)),
+            pa.BufferReader(data),
             arrow.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=self.names),
             arrow.ParseOptions(
-                **self.dialect.for_arrow(),
+                delimiter=self.dialect.delimiter,
+                quote_char=self.dialect.quotes != "none" and '"',
                 newlines_in_values=True,
                 invalid_row_handler=lambda row: uneven.append(row) or "skip",  # type: ignore[func-returns-value]
             ),
@@ -133,7 +137,7 @@ def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
     start = len(_BYTE_ORDER_MARK) if head.startswith(_BYTE_ORDER_MARK) else 0
     wanted = HEADER_SEARCH_ROWS + (layout.header_row or 0)
     while True:  # rows may be whole books
-        dialect = Dialect(layout.separator or _separator(head[start:], layout), layout.quotes)
+        dialect = _dialect(head[start:], layout)
         ends = dialect.row_ends(head[start:] + b"\n" * (len(head) < size))[:wanted]
         if len(head) < size or len(ends) > 3 + (layout.header_row or 0) or size > _LONGEST_HEAD:
             break
@@ -151,8 +155,6 @@ def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
             )
         if layout.header_row in (None, 1) and _has_row_names(rows, head, dialect):
             rows[0] = ["row name", *rows[0]]
-            if dialect.quotes is None and b'\\"' in head:
-                dialect = replace(dialect, quotes="backslash")
         names, skipped = find_header(rows, layout, stream.file.name)
         offset = int([0, *ends, len(head)][skipped])
         dialect = replace(dialect, bare_na=_quotes_all_words(head, offset, dialect))
@@ -184,22 +186,27 @@ def _quotes_all_words(head: bytes, start: int, dialect: Dialect) -> bool:
 
 
 def _first_rows(head: bytes, dialect: Dialect, count: int) -> list[list[str]]:
-    text = dialect.unpadded(head, dialect.cell_quotes(head))
-    rows = islice(dialect.rows(str(text, errors="replace")), count)
+    rows = islice(dialect.rows(dialect.standard(head).decode(errors="replace")), count)
     return [[cell[:200] for cell in row] for row in rows]
 
 
-def _separator(head: bytes, layout: Layout) -> str:
-    """The separator that gives the evenest rows. Commas are the last choice, as prose has many."""
+def _dialect(head: bytes, layout: Layout) -> Dialect:
+    """That which gives the evenest rows. Commas win a tie, and so do doubled quotes."""
 
-    def evenness(separator: str) -> float:
-        rows = _first_rows(head, Dialect(separator, layout.quotes), HEADER_SEARCH_ROWS)
+    def with_separator(separator: str) -> Dialect:
+        usual, escaping = Dialect(separator, layout.quotes), Dialect(separator, "backslash")
+        may_escape = layout.quotes is None and b'\\"' in head  # as Spark and R's write.table do
+        return escaping if may_escape and escaping.fits(head) and not usual.fits(head) else usual
+
+    def evenness(dialect: Dialect) -> float:
+        rows = _first_rows(head, dialect, HEADER_SEARCH_ROWS)
         first = next((row for row in rows if any(row)), [])
-        return _evenness(rows) + (len(first) > 1) / 2 - (separator != ",") / 1000
+        return _evenness(rows) + (len(first) > 1) / 2
 
-    if re.match(rb'"[^"\n]*"( "[^"\n]*")+\r?\n', head):  # as R's write.table does by default
-        return " "
-    return max(",\t;|", key=evenness)
+    is_spaced = re.match(rb'"[^"\n]*"( "[^"\n]*")+\r?\n', head)  # as write.table does by default
+    return max(
+        map(with_separator, layout.separator or (" " if is_spaced else ",\t;|")), key=evenness
+    )
 
 
 def _evenness(rows: list[list[str]]) -> float:

@@ -24,24 +24,16 @@ class Dialect:
     bare_na: bool = False  # NA without quotes is missing, as R writes it
 
     def rows(self, text: str) -> Iterator[list[str]]:
-        """Rows of any length, by Python's slower parser."""
+        """Rows of any length in `standard` text, by Python's slower parser."""
         csv.field_size_limit(2**31 - 1)
         return csv.reader(
             io.StringIO(text, newline=""),
-            delimiter=self._delimiter,
+            delimiter=self.delimiter,
             quoting=csv.QUOTE_NONE if self.quotes == "none" else csv.QUOTE_MINIMAL,
-            escapechar="\\" if self.quotes == "backslash" else None,
         )
 
-    def for_arrow(self) -> dict[str, Any]:
-        return {
-            "delimiter": self._delimiter,
-            "quote_char": self.quotes != "none" and '"',
-            "escape_char": self.quotes == "backslash" and "\\",
-        }
-
     @property
-    def _delimiter(self) -> str:
+    def delimiter(self) -> str:
         return "\x1f" if self.separator == "\n" else self.separator  # parsers need one
 
     def row_ends(self, data: bytes) -> Ints:
@@ -72,7 +64,7 @@ class Dialect:
         (opens, closes), lines = quotes.reshape(-1, 2)[is_tall].T, lines[is_tall]
         if not len(opens):
             return None
-        ends = self._is_boundary(codes[closes + 1 + (codes[closes + 1] == _SPACE)])
+        ends = self._end_cells(data, closes)
         if not ends.all():
             return int(opens[~ends][0])
         # A cell is suspect if each of its lines would make a whole row. In prose, a comma comes
@@ -107,11 +99,25 @@ class Dialect:
         found: Ints = np.where(opens, firsts, lasts)[opens | np.append(False, opens)[:-1]]
         return found
 
-    def unpadded(self, data: bytes, quotes: Ints) -> Any:
-        """The bytes without the space that people type before a quoted cell: `1, "a, b"`."""
-        codes, before = np.frombuffer(data, np.uint8), quotes[::2][quotes[::2] > 0] - 1
-        spaces = before[(codes[before] == _SPACE) & (self.separator != " ")]
-        return np.delete(codes, spaces) if len(spaces) else data
+    def standard(self, data: bytes, quotes: Ints | None = None) -> bytes:
+        """The bytes as parsers expect them: with inner quotes doubled, and without the space that
+        people type before a quoted cell, as in `1, "a, b"`. `quotes` are the `cell_quotes`."""
+        opens = (self.cell_quotes(data) if quotes is None else quotes)[::2]
+        codes, before = np.frombuffer(data, np.uint8), opens[opens > 0] - 1
+        if self.separator != " " and len(spaces := before[codes[before] == _SPACE]):
+            data = np.delete(codes, spaces).tobytes()
+        if self.quotes == "backslash":
+            return b"\\".join(part.replace(b'\\"', b'""') for part in data.split(b"\\\\"))
+        return data
+
+    def fits(self, data: bytes) -> bool:
+        """Whether every quoted cell ends with its quote."""
+        return bool(self._end_cells(data + b"\n\n", self.cell_quotes(data)[1::2]).all())
+
+    def _end_cells(self, data: bytes, closes: Ints) -> Any:
+        codes = np.frombuffer(data, np.uint8)
+        is_padded = (codes[closes + 1] == _SPACE) & (self.separator != " ")
+        return self._is_boundary(codes[closes + 1 + is_padded])
 
     def _is_boundary(self, codes: Any) -> Any:
         return (codes == ord(self.separator)) | (codes == _FEED) | (codes == _RETURN)

@@ -29,14 +29,15 @@ def open_readstat(file: File, layout: Layout, kind: str) -> Table:
     data = io.BytesIO(read_bytes(file, limits.MAX_WHOLE_FILE_BYTES))
     encoding = {"encoding": layout.encoding} if layout.encoding and kind != ".por" else {}
     with reading(file.name):
-        columns, about = read(data, output_format="dict", **encoding)
+        columns, about = read(data, output_format="polars", **encoding)
     labels = about.variable_value_labels
-    frame = pl.DataFrame(_labelled(column, labels.get(column.name)) for column in as_frame(columns))
+    frame = pl.DataFrame(_labelled(column, labels.get(column.name)) for column in columns)
     return Table.of(frame, typed=True)
 
 
 def _labelled(codes: pl.Series, labels: dict[Any, str] | None) -> pl.Series:
     """A factor in the order of its codes, if most have labels. A scale with named ends is none."""
+    codes = as_series(codes, "Codes")
     if codes.dtype == pl.String:
         codes = codes.replace("", None)
     elif codes.dtype.is_float() and (codes == codes.round()).all() and (codes.abs() < 1e15).all():
@@ -99,4 +100,17 @@ def _r_labelled(codes: Any, attributes: Any) -> Any:
     return _labelled(column, labels if isinstance(labels, dict) else None).to_pandas().array
 
 
-_R_CLASSES = {"Date": _r_times("D"), "POSIXct": _r_times("s"), "haven_labelled": _r_labelled}
+def _r_corpus(texts: Any, attributes: Any) -> Any:
+    """A corpus of quanteda's, as a table."""
+    if (described := attributes.get("docvars")) is None:
+        return texts
+    described = described.drop(columns=["docid_", "segid_"], errors="ignore")
+    return described.rename(columns={"docname_": "doc_id"}).assign(text=list(texts))
+
+
+_R_CLASSES = {
+    "Date": _r_times("D"),
+    "POSIXct": _r_times("s"),
+    "haven_labelled": _r_labelled,
+    "corpus": _r_corpus,
+}
