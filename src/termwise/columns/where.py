@@ -105,12 +105,12 @@ class _Column:
     def _limit(self, text: str) -> tuple[str, Any] | None:
         """A typed value, and its unit: a year, month or day stands for the whole of it."""
         kind = self._quantity.dtype
-        notation = Notation("point", self._notation.date_order)
-        limit = as_quantity(pl.Series(self._cells.name, [text]), notation)
         if kind.is_numeric() and _NUMBER.fullmatch(text):
             return "", int(text) if re.fullmatch(r"[-+]?\d{1,18}|[1-8]\d{18}", text) else float(
                 text
             )
+        notation = Notation("point", self._notation.date_order)
+        limit = as_quantity(pl.Series(self._cells.name, [text]), notation)
         if kind.is_numeric() and limit.dtype.is_numeric():
             return "", limit[0]
         if kind in (pl.Date, pl.Datetime):

@@ -144,7 +144,8 @@ def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
         head = stream.head(size := 8 * size)
     head = head[start : start + (ends[-1] if len(ends) else _HEAD_BYTES)]
     rows = _first_rows(head, dialect, wanted)
-    if may_be_prose and layout == Layout(encoding=layout.encoding) and _evenness(rows) <= 0.7:
+    has_no_hint = layout == Layout(encoding=layout.encoding) and dialect.separator != " "
+    if may_be_prose and has_no_hint and _evenness(rows) <= 0.7:
         note("Each line is a document.")
         body = _Body(stream, Dialect("\n", "none"), ["text"], start)
     else:

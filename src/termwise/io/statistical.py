@@ -61,6 +61,8 @@ def open_r(file: File, layout: Layout) -> Table:
         found = rdata.conversion.convert(
             parsed, classes, default_encoding=layout.encoding or "utf-8"
         )
+        if getattr(found, "ndim", 0) == 1 and found.dtype.kind in "UO":  # texts alone
+            return Table.of(as_frame({"text": found}))
         objects = found if isinstance(found, dict) else {file.name: found}
         frames = {str(name): as_frame(one) for name, one in objects.items() if hasattr(one, "iloc")}
     if not frames:
@@ -89,10 +91,10 @@ def _r_times(unit: str) -> Any:
 def _r_labelled(codes: Any, attributes: Any) -> Any:
     """A column that haven read from SPSS or Stata."""
     column, labels = as_series(codes, "Codes"), attributes.get("labels")
-    if (absent := attributes.get("na_values")) is not None:
-        column = column.set(
-            column.is_in(as_series(absent, "Codes").cast(column.dtype).implode()), None
-        )
+    declared = column.is_in(list(attributes.get("na_values", [])))
+    if "na_range" in attributes:
+        declared |= column.is_between(*attributes["na_range"])
+    column = column.set(declared.fill_null(False), None)
     if hasattr(labels, "coords"):
         labels = dict(
             zip(labels.values.tolist(), labels[labels.dims[0]].values.tolist(), strict=True)
