@@ -124,12 +124,18 @@ def test_too_many_groups():
         (["2020-01-31", "2020/2/1"], [date(2020, 1, 31), date(2020, 2, 1)]),
         (["1/31/2020", "2/1/2020"], [date(2020, 1, 31), date(2020, 2, 1)]),
         (["31 Jan 2020 1:05 PM"], [datetime(2020, 1, 31, 13, 5)]),
+        (["1,5", "NA", "#DIV/0!"], [1.5, None, None]),
+        (["Jan 31st, 2020", "NA"], [date(2020, 1, 31), None]),
+        (["Fri, 31 Jan 2020 13:05:00 GMT"], [datetime(2020, 1, 31, 13, 5)]),
+        (["Fri Jan  3 13:05:00 CET 2020"], [datetime(2020, 1, 3, 13, 5)]),
         *(
             (cells, cells)
             for cells in (
                 ["007", "8"],
                 ["1", "NA"],
                 ["1.1", "1.10"],
+                ["1.2.10", "1.3.10"],
+                ["2010-11", "2011-12"],
                 ["12345678901234567890"],
                 ["1,234"],
                 ["01/02/2020"],
@@ -140,6 +146,13 @@ def test_too_many_groups():
 )
 def test_text_is_typed_only_where_nothing_is_lost(cells, expected):
     assert typed(pl.Series(cells), Notation()).to_list() == expected
+
+
+def test_years_of_two_digits_run_from_1950():
+    assert as_quantity(pl.Series(["1/31/20", "2/1/50"])).to_list() == [
+        date(2020, 1, 31),
+        date(1950, 2, 1),
+    ]
 
 
 def test_ambiguous_values_need_an_option():

@@ -133,3 +133,18 @@ def test_pandas_objects_in_another_order_are_refused():
     ):
         with pytest.raises(tw.TermwiseError, match="another order"):
             make()
+
+
+@pytest.mark.parametrize("batch", [20, limits.BATCH_BYTES])
+def test_json_values_of_several_kinds_become_text(tmp_path, monkeypatch, batch):
+    monkeypatch.setattr(limits, "BATCH_BYTES", batch)
+    lines = (f'{{"text": "oak", "x": {value}}}' for value in ("false", "15", "null", '"a"'))
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    assert tw.read(tmp_path / "a.jsonl").metadata["x"].to_list() == ["false", "15", None, "a"]
+
+
+def test_factors_of_several_files_are_joined(tmp_path):
+    for name, levels in (("a", ["low", "high"]), ("b", ["low", "top"])):
+        frame = pd.DataFrame({"text": "oak", "x": pd.Categorical(levels[::-1], levels)})
+        frame.to_parquet(tmp_path / f"{name}.parquet")
+    assert as_labels(tw.read(tmp_path).metadata["x"]).names == ["low", "high", "top"]

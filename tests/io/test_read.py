@@ -196,8 +196,9 @@ def test_sheets_and_their_values(tmp_path):
     file = save(tmp_path, "b.xlsx", workbook(Notes=[["about"]], Data=SHEET))
     assert_same_keywords(tw.read(file, sheet="data"))
     assert_same_keywords(tw.read(file, sheet=2))
-    with pytest.raises(tw.TermwiseError, match=r"'Notes', 'Data'\. Choose one with `sheet=`"):
-        tw.read(file)
+    assert "'Data' was read" in tw.read(file).notes[0]
+    with pytest.raises(tw.TermwiseError, match=r"'A', 'B'\. Choose one with `sheet=`"):
+        tw.read(save(tmp_path, "c.xlsx", workbook(A=SHEET, B=SHEET[:4])))
     frame = pl.DataFrame({"year": [1990, None], "x": [0.125, 2], "day": [date(2020, 1, 2)] * 2})
     frame.write_excel(tmp_path / "typed.xlsx")
     assert typed_frame(read_table(tmp_path / "typed.xlsx"), Notation()).equals(frame)

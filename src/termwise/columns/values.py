@@ -1,37 +1,16 @@
 """Numbers and dates in cells that were read as text."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import polars as pl
 
 from termwise.base.errors import TermwiseError, check_choice
 from termwise.base.notes import note
-from termwise.io.frames import MISSING_WORDS, as_text
+from termwise.columns.dates import MAY_BE_LABEL, date_readings, numbered_dates
+from termwise.io.frames import MISSING_WORDS
 
 _THOUSANDS = r"[ \u00a0\u202f'’]"
-_TIME = r"(?:[T ,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?P<rest>.*))?"
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
-_MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_YEAR_LAST = r"^(\w+ \w+) +(\d\d?) (\d\d:[\d:]+)(?: \S+)? (\d{4})$"  # as Twitter and Unix write
-_DATES = {
-    "ymd": rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}",
-    "dmy": rf"{_DAY}[-/.]{_MONTH}[-/.]{_YEAR}",
-    "mdy": rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}",
-    "day, then name": rf"{_DAY}[-. ]+{_MONTH_NAME}[-, ]+{_YEAR}",
-    "name, then day": rf"{_MONTH_NAME} {_DAY}(?:st|nd|rd|th)?,? {_YEAR}",
-}
-_PERIOD = r"^(\d{4})(?:-(\d\d)|-?[qQ]([1-4]))$"  # a month or a quarter
-_DATE_WORDS = {"date", "datum", "fecha", "dob", "created", "published", "posted", "timestamp"}
-_TIME_WORDS = {*_DATE_WORDS, "time", "datetime", "utc", "at", "ts", "epoch", "updated", "edited"}
-# Words in the column's name, the range of its values, the value of 1970, and seconds in a step.
-_COUNTED_TIMES = [
-    (_DATE_WORDS, 10_000, 73_050, 25_569, 86_400),
-    (_TIME_WORDS, 1e8, 4.2e9, 0, 1),
-    (_TIME_WORDS, 1e11, 4.2e12, 0, 1e-3),
-]
 
 
 class AmbiguousError(TermwiseError):
@@ -66,7 +45,7 @@ def as_quantity(
     if not values.dtype.is_numeric():
         return values
     _note_commas(column, values)
-    return _numbered_dates(values) if dates else values
+    return numbered_dates(values) if dates else values
 
 
 def _note_commas(cells: pl.Series, numbers: pl.Series) -> None:
@@ -74,23 +53,6 @@ def _note_commas(cells: pl.Series, numbers: pl.Series) -> None:
         commas = cells.str.contains(r",\d*\s*$") & (numbers % 1 != 0)
         if commas.any():
             note(f"Commas in column {cells.name!r} were read as decimal marks.")
-
-
-def _numbered_dates(numbers: pl.Series) -> pl.Series:
-    """Dates for numbers such as 20201231; and for Unix times and spreadsheets' day numbers, if the
-    column is named as dates are."""
-    values = numbers.cast(pl.Float64).fill_nan(None)
-    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", numbers.name).lower()))
-    if not values.count() or "id" in words:
-        return numbers
-    if values.is_between(1500_00_00, 2100_00_00).all():
-        days = as_text(values).str.to_date("%Y%m%d", strict=False)
-        return days if days.count() == values.count() else numbers
-    for names, low, high, zero, seconds in _COUNTED_TIMES:
-        if words & names and values.is_between(low, high).all():
-            moments = ((values - zero) * seconds * 1e6).round().cast(pl.Int64).cast(pl.Datetime)
-            return _as_days(moments)
-    return numbers
 
 
 def _from_text(column: pl.Series, notation: Notation) -> pl.Series:
@@ -121,14 +83,16 @@ def _from_text(column: pl.Series, notation: Notation) -> pl.Series:
 
 def typed_frame(frame: pl.DataFrame, notation: Notation) -> pl.DataFrame:
     """Each column of text as numbers or dates where it can be, and empty cells as nulls."""
-    columns = (c.replace("", None) if c.dtype == pl.String else c for c in frame)
-    return pl.DataFrame([typed(column, notation) for column in columns])
+    frame = frame.with_columns(pl.col(pl.String).replace("", None))
+    return pl.DataFrame([typed(column, notation) for column in frame])
 
 
 def typed(column: pl.Series, notation: Notation) -> pl.Series:
     """A column of text as numbers or dates, if no label is lost by that; otherwise as it is."""
-    if column.dtype != pl.String:
+    if column.dtype != pl.String or not column.count():
         return column
+    if column.str.contains(r"^(0|-?[1-9][0-9]{0,14})$").all():  # the commonest case, at once
+        return column.cast(pl.Int64)
     try:
         values = _from_text(column, notation)
     except AmbiguousError:  # it matters only if the column is used, and is raised then
@@ -136,20 +100,28 @@ def typed(column: pl.Series, notation: Notation) -> pl.Series:
     if values.dtype == pl.String:
         return column
     cells = column.str.strip_chars().replace("", None)
-    if values.null_count() > cells.null_count() or cells.str.contains(_PERIOD).any():
+    if values.dtype.is_temporal():
+        return (
+            column if cells.str.contains(MAY_BE_LABEL).any() and not notation.date_order else values
+        )
+    if _loses_labels(cells, values) or (notation.decimal is None and _may_be_lists(cells)):
         return column
-    if values.dtype.is_numeric():
-        is_code = cells.str.contains(r"^(0\d|\+|\d{16}|\d+[eE]\d+$)").any()
-        # Sections 1.1 and 1.10 are two labels, but 2 and 2.0 are one number.
-        if is_code or (
-            values.dtype.is_float()
-            and values.n_unique() < cells.str.replace(r"[.,]0+$", "").n_unique()
-        ):
-            return column
-        if notation.decimal is None and _may_be_lists(cells):
-            return column
-        _note_commas(column, values)
+    _note_commas(column, values)
     return values
+
+
+def _loses_labels(cells: pl.Series, numbers: pl.Series) -> bool:
+    if cells.str.contains(r"^(0\d|\+|\d{16}|\d+[eE]\d+$)").any():  # codes, such as 007
+        return True
+    written, values = cells.filter(numbers.is_not_null()), numbers.drop_nulls()
+    # NA stays a label only among plain numbers, which read the same in any subset of the rows.
+    if (
+        len(written) < cells.count()
+        and written.cast(pl.Float64, strict=False).eq_missing(values).all()
+    ):
+        return True
+    # Sections 1.1 and 1.10 are two labels, but 2 and 2.0 are one number.
+    return values.n_unique() < written.str.replace(r"[.,]0+$", "").n_unique()
 
 
 def _may_be_lists(cells: pl.Series) -> bool:
@@ -157,11 +129,8 @@ def _may_be_lists(cells: pl.Series) -> bool:
     if not cells.str.contains(r"^[1-9]\d?(,[1-9]\d?)?$").all():
         return False
     first, second = cells.unique().str.split_exact(",", 1).struct.unnest()
-    return (
-        2 * second.drop_nulls().unique().is_in(first.implode()).sum()
-        >= second.drop_nulls().n_unique()
-        > 0
-    )
+    later = set(second.drop_nulls())
+    return bool(later) and 2 * len(later & set(first)) >= len(later)
 
 
 def odd_cell(column: pl.Series) -> str | None:
@@ -175,7 +144,6 @@ def odd_cell(column: pl.Series) -> str | None:
 
 def _cells(column: pl.Series) -> pl.Series:
     cells = column.cast(pl.String).str.strip_chars()
-    cells = cells.str.replace(_YEAR_LAST, "$1 $2 $4 $3")
     if cells.str.contains("[０-９]").any():
         cells = cells.str.normalize("NFKC")
     return cells.set(cells.str.to_lowercase().is_in(MISSING_WORDS), None)
@@ -183,10 +151,8 @@ def _cells(column: pl.Series) -> pl.Series:
 
 def _readings(cells: pl.Series, notation: Notation) -> list[pl.Series]:
     """Each way of reading that accounts for every cell."""
-    if not cells.str.contains(r"\d").all():
-        return []
 
-    def complete(readings: list[pl.Series | None]) -> list[pl.Series]:
+    def complete(readings: Iterable[pl.Series | None]) -> list[pl.Series]:
         return [
             reading.alias(cells.name)
             for reading in readings
@@ -194,22 +160,13 @@ def _readings(cells: pl.Series, notation: Notation) -> list[pl.Series]:
         ]
 
     marks = [notation.decimal] if notation.decimal else ["point", "comma"]
-    other_order = {"dmy": "mdy", "mdy": "dmy"}.get(notation.date_order or "")
+    if not cells.str.contains(r"\d").all():
+        return []
     return (
         complete([cells.cast(pl.Int64, strict=False)])
-        or complete([_numbers(cells, mark) for mark in marks])
-        or complete([_dates(cells, form) for name, form in _DATES.items() if name != other_order])
-        or complete([_periods(cells)])
+        or complete(_numbers(cells, mark) for mark in marks)
+        or complete(date_readings(cells, notation.date_order))
     )
-
-
-def _periods(cells: pl.Series) -> pl.Series:
-    """The first day of each."""
-    year, month, quarter = (
-        cells.str.extract_groups(_PERIOD).struct.unnest().cast(pl.Int32, strict=False)
-    )
-    stamps = year.cast(pl.String) + "-" + month.fill_null(3 * quarter - 2).cast(pl.String)
-    return (stamps + "-1").str.to_date("%Y-%m-%d", strict=False)
 
 
 def _numbers(cells: pl.Series, mark: str) -> pl.Series | None:
@@ -220,26 +177,3 @@ def _numbers(cells: pl.Series, mark: str) -> pl.Series | None:
         return None
     plain = cells.str.replace_all(thousands, "").str.replace_many([",", "−"], [".", "-"])
     return plain.cast(pl.Float64, strict=False)
-
-
-def _dates(cells: pl.Series, form: str) -> pl.Series | None:
-    """Times are taken as written on the clock, whatever their zone."""
-    pattern = f"(?i)^{_WEEKDAY}{form}{_TIME}$"
-    if not cells.str.contains(pattern).all():
-        return None
-    fields = cells.str.extract_groups(pattern).struct.unnest()
-    month = pl.col("month").str.to_lowercase().replace(_MONTHS, [str(n) for n in range(1, 13)])
-    hour, half = pl.col("hour").cast(pl.Int32, strict=False), pl.col("rest").str.to_lowercase()
-    hour = (
-        pl.when(half.str.contains("^ ?[ap]m"))
-        .then(hour % 12 + 12 * half.str.contains("^ ?pm"))
-        .otherwise(hour)
-    )
-    clock = (part.fill_null(0) for part in (hour, pl.col("minute"), pl.col("second")))
-    stamps = fields.select(pl.format("{}-{}-{} {}:{}:{}", "year", month, "day", *clock)).to_series()
-    moments = stamps.str.to_datetime("%Y-%m-%d %H:%M:%S", strict=False)
-    return _as_days(moments)
-
-
-def _as_days(moments: pl.Series) -> pl.Series:
-    return moments.dt.date() if (moments == moments.dt.truncate("1d")).all() else moments

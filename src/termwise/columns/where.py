@@ -7,7 +7,6 @@ and numbers and dates by value, whether or not the file stores them as such.
 import operator
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property, reduce
 from typing import Any
@@ -106,9 +105,8 @@ class _Column:
         """A typed value, and its unit: a year, month or day stands for the whole of it."""
         kind = self._quantity.dtype
         if kind.is_numeric() and _NUMBER.fullmatch(text):
-            return "", int(text) if re.fullmatch(r"[-+]?\d{1,18}|[1-8]\d{18}", text) else float(
-                text
-            )
+            is_whole = re.fullmatch(r"[-+]?\d{1,19}", text) and abs(int(text)) < 2**63
+            return "", int(text) if is_whole else float(text)
         notation = Notation("point", self._notation.date_order)
         limit = as_quantity(pl.Series(self._cells.name, [text]), notation)
         if kind.is_numeric() and limit.dtype.is_numeric():
@@ -137,9 +135,12 @@ class _Column:
         for key, value in keys.items():
             is_number = _NUMBER.fullmatch(key) and not value.quoted
             if is_number or re.match(r"\d+[-/q]\d", key):
-                with suppress(*[AmbiguousError] * (key in found)):
+                try:
                     if limit := self._limit(key):
                         limits.setdefault(limit[0], {})[key] = limit[1]
+                except AmbiguousError:
+                    if key not in found:  # as it is spelled
+                        raise
         for unit, wanted in limits.items():
             measured = self._measured(unit)
             numbers = pl.Series(list(wanted.values()), strict=False)

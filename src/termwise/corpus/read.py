@@ -89,6 +89,7 @@ def read(
         Count on this cluster; see docs/large.md.
     **options
         How words are cut, such as `stop_words`, `ngrams` and `segment`; see docs/words.md.
+        With `dictionary`, named lists of words become the terms; see docs/dictionaries.md.
 
     Returns
     -------

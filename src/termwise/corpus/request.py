@@ -9,6 +9,7 @@ import polars as pl
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.base.executor import check_not_forked
+from termwise.columns.derived import extractions, missing_values
 from termwise.columns.values import Notation, typed_frame
 from termwise.columns.where import Condition
 from termwise.corpus.batches import UNNAMED, Origin
@@ -67,7 +68,9 @@ class Request:
         self.rules = WordRules.choose(language, **words)
         self.pruning = Pruning(min_documents, max_terms)
         self.notation = Notation(decimal, date_order)
-        self.selection = Selection.of(missing, extract)
+        self.selection = Selection(
+            missing_values(missing), extractions(extract), codes_are_texts=not self.rules.clean
+        )
         self.condition = None if where is None else Condition(where, self.notation)
 
     def from_tables(

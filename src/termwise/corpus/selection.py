@@ -1,7 +1,7 @@
 """What to take from a table: its texts, its metadata, and the columns that are made from others."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 from termwise.base.errors import TermwiseError
 from termwise.base.names import listed, loosely, matching
 from termwise.base.notes import note
-from termwise.columns.derived import Extraction, extractions, missing_values, without_values
+from termwise.columns.derived import Extraction, without_values
 from termwise.columns.formulas.grammar import parse, variables_of
 from termwise.corpus.batches import as_texts
 from termwise.io.frames import find_column, find_text_column
@@ -26,13 +26,8 @@ class Selection:
     columns: Sequence[str] = ()  # those of the first piece, whose spelling the others take
     texts: Sequence[str] = ()
     fuller: str | None = None  # the column that has in full the texts that were cut short
+    codes_are_texts: bool = False  # even a cell that is only -99
     keep: list[str] | None = None  # the metadata that is wanted; None for all of it
-
-    @classmethod
-    def of(
-        cls, missing: Any, extract: str | Iterable[str] | Mapping[str, str] | None
-    ) -> "Selection":
-        return cls(missing_values(missing), extractions(extract))
 
     def choose_texts(self, sample: pl.DataFrame, text: str | Sequence[str] | None) -> "Selection":
         """Settle the columns of texts, given the first rows."""
@@ -83,7 +78,8 @@ class Selection:
         return frame.drop(self.texts) if self.keep is None else frame[:, self.keep]
 
     def joined_texts(self, frame: pl.DataFrame) -> pl.Series:
-        columns = [_answers(frame[name]) for name in self.texts]
+        columns = [as_texts(frame[name]) for name in self.texts]
+        columns = columns if self.codes_are_texts else [*map(_without_codes, columns)]
         if self.fuller:
             text, fuller = columns[0], as_texts(frame[self.fuller])
             return fuller.zip_with(_completes(fuller, text).fill_null(False), text)
@@ -97,9 +93,7 @@ class Selection:
         return pl.select(pl.concat_str(columns, separator="\n\n", ignore_nulls=True)).to_series()
 
 
-def _answers(column: pl.Series) -> pl.Series:
-    """A column as texts. One that is only a code, such as -99, is none."""
-    texts = as_texts(column)
+def _without_codes(texts: pl.Series) -> pl.Series:
     if texts.dtype == pl.String and (is_code := texts.str.contains(_CODE)).any():
         return texts.set(is_code.fill_null(False), None)
     return texts
@@ -110,6 +104,8 @@ def _fuller_column(sample: pl.DataFrame, name: str) -> str | None:
     if sample[name].dtype != pl.String or sample.dtypes.count(pl.String()) < 2:
         return None
     cut = sample.filter(sample[name].str.tail(60).str.contains(_CUT_SHORT))
+    if not cut.height:
+        return None
     completed = {
         column.name: count
         for column in cut

@@ -9,9 +9,8 @@ import polars as pl
 
 from termwise.base import limits
 from termwise.base.errors import TermwiseError
-from termwise.base.names import listed
 from termwise.io.header import HEADER_SEARCH_ROWS, find_header
-from termwise.io.layout import Layout, Table, find_sheet, without_empty_rows
+from termwise.io.layout import Layout, Table, choose_table, find_sheet, without_empty_rows
 from termwise.io.paths import File, reading
 from termwise.io.streams import opened_zip, read_bytes
 
@@ -82,11 +81,9 @@ def _choose_sheet(book: Any, wanted: str | int | None, name: str) -> Any:
     loaded = [book.load_sheet(n, header_row=None, skip_rows=0, dtypes="string") for n in names]
     sheets = [sheet for sheet in loaded if sheet.width and sheet.height]
     sheets = [sheet for sheet in sheets if sheet.visible == "visible"] or sheets
-    if len(sheets) > 1:
-        raise TermwiseError(
-            f"{name} has several sheets: {listed([sheet.name for sheet in sheets])}. "
-            "Choose one with `sheet=`."
-        )
     if not sheets:
         raise TermwiseError(f"There is no text: {name} is empty.")
-    return sheets[0]
+    if len(sheets) == 1:
+        return sheets[0]
+    chosen = choose_table({sheet.name: pl.DataFrame(sheet) for sheet in sheets}, None, name)
+    return next(sheet for sheet in sheets if sheet.name == chosen)

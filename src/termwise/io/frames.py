@@ -14,7 +14,8 @@ from termwise.base.names import listed, loosely, matching, suggestion
 
 TEXT_NAMES = ("text", "texts", "body", "content", "tokens")
 # How programs write a missing number. Among labels, these are labels.
-MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".")
+MISSING_WORDS: tuple[str, ...] = ("", "na", "n/a", "nan", "null", "none", ".", "\\n")
+MISSING_WORDS += ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
 
 
 def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
@@ -196,14 +197,14 @@ def check_same_order(index: Any, values: Any, what: str) -> None:
 
 def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Frames one under another. A column that one lacks is null there."""
-    levels: dict[str, dict[str, None]] = {}  # of each factor, in all parts
+    kinds: dict[str, dict[pl.DataType, None]] = {}
     for name, kind in (column for frame in frames for column in frame.schema.items()):
-        if isinstance(kind, pl.Enum):
-            levels.setdefault(name, {}).update(dict.fromkeys(kind.categories))
-    factors = {name: pl.Enum(list(found)) for name, found in levels.items()}
+        if kind != pl.Null:
+            kinds.setdefault(name, {})[kind] = None
+    shared = {name: _shared_type(list(own)) for name, own in kinds.items() if len(own) > 1}
     frames = [
-        frame.with_columns(c.cast(factors[c.name]) for c in frame if c.dtype == pl.Enum)
-        if factors
+        frame.with_columns(as_text(c).cast(kind) for c in frame if (kind := shared.get(c.name)))
+        if shared
         else frame
         for frame in frames
         if frame.width
@@ -215,6 +216,14 @@ def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
             "A column holds different kinds of values in different parts of the input: "
             f"{str(error).splitlines()[0]}. Give it one kind."
         ) from error
+
+
+def _shared_type(kinds: list[pl.DataType]) -> pl.DataType | None:
+    """For a column whose parts differ in type. None where Polars' own choice is right."""
+    if len(factors := [kind for kind in kinds if isinstance(kind, pl.Enum)]) == len(kinds):
+        return pl.Enum(pl.concat([kind.categories for kind in factors]).unique(maintain_order=True))
+    is_alike = all(kind.is_numeric() for kind in kinds) or all(kind.is_temporal() for kind in kinds)
+    return None if is_alike or any(kind.is_nested() for kind in kinds) else pl.String()
 
 
 def find_column(name: str, columns: list[str], option: str) -> str:
@@ -234,16 +243,16 @@ def find_column(name: str, columns: list[str], option: str) -> str:
 
 def prose_sizes(frame: pl.DataFrame) -> dict[str, int]:
     """A measure of the prose in each column of text. Links and identifiers are none."""
-    sizes, step = {}, frame.height // 5000 + 1
-    for column in frame.gather_every(step):
-        if column.dtype == pl.List(pl.String):
-            column = column.list.join(" ")
-        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-            cells = column.cast(pl.String).str.head(2000)
-            prose = cells.filter(cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}"))
-            letters = cells.str.contains(r"\p{L}").any()
-            sizes[column.name] = 100 * step * int(prose.str.len_bytes().sum()) + letters
-    return sizes
+    step = frame.height // 5000 + 1
+    sample = frame.gather_every(step).select(
+        pl.col(pl.List(pl.String)).list.join(" "),
+        pl.selectors.string(include_categorical=True).cast(pl.String),
+        pl.selectors.enum().cast(pl.String),
+    )
+    cells = pl.all().str.head(2000)
+    prose = cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}") * cells.str.len_bytes()
+    size = prose.cast(pl.Int64).sum() * 100 * step + cells.str.contains(r"\p{L}").any()
+    return sample.select(size).row(0, named=True) if sample.width else {}
 
 
 def find_text_column(frame: pl.DataFrame, name: str | None) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 
 from termwise.base import limits
 from termwise.base.errors import TermwiseError, check_choice, check_whole
-from termwise.base.names import listed, matching, suggestion
+from termwise.base.names import listed, loosely, matching, suggestion
 from termwise.base.notes import note
 from termwise.io.frames import prose_sizes
 
@@ -41,6 +41,12 @@ class Layout:
             check_choice("`quotes=`", self.quotes, ["double", "backslash", "none"])
         if self.header_row is not None:
             check_whole("`header_row=`", self.header_row, 0)
+
+
+def is_needed(name: str, needed: Needed) -> bool:
+    """A nested column is needed if any of its fields is."""
+    loose = loosely(name)
+    return needed is None or any(f"{one}.".startswith(f"{loose}.") for one in needed)
 
 
 class Piece(Protocol):
@@ -92,10 +98,10 @@ class Loaded:
         return self.rows
 
 
-def choose_table(frames: dict[str, pl.DataFrame], layout: Layout, name: str) -> str:
+def choose_table(frames: dict[str, pl.DataFrame], sheet: str | int | None, name: str) -> str:
     """Among a file's tables: the one named, or else the one with nearly all of the prose."""
-    if layout.sheet is not None:
-        return find_sheet(str(layout.sheet), list(frames))
+    if sheet is not None:
+        return find_sheet(str(sheet), list(frames))
     prose = {key: sum(prose_sizes(frame).values()) for key, frame in frames.items()}
     close = [key for key in frames if 10 * prose[key] >= max(prose.values())]
     if len(close) > 1:

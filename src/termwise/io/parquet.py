@@ -11,9 +11,8 @@ from typing import Any
 import polars as pl
 
 from termwise.base import limits
-from termwise.base.names import loosely
 from termwise.io.frames import from_arrow
-from termwise.io.layout import Needed, Table
+from termwise.io.layout import Needed, Table, is_needed
 from termwise.io.paths import File, reading
 from termwise.io.streams import read_bytes
 
@@ -39,12 +38,7 @@ class _Rows:
     name: str
 
     def frame(self, needed: Needed = None) -> pl.DataFrame:
-        # A nested column is needed if any of its fields is.
-        wanted = [
-            name
-            for name in self.batch.schema.names
-            if needed is None or any(one.startswith(loosely(name)) for one in needed)
-        ]
+        wanted = [name for name in self.batch.schema.names if is_needed(name, needed)]
         with reading(self.name):
             batch = self.batch.select(wanted) if wanted else self.batch
             batch.validate(full=True)  # or damaged text would pass for UTF-8

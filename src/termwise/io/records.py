@@ -104,7 +104,7 @@ def open_json(stream: Stream, layout: Layout, has_lines: bool) -> Table:
     whole = found[0] if len(found) == 1 else found
     lists = dict(_record_lists(whole)) or {"": _as_records(whole)}
     frames = {key: _Records(records, name).frame() for key, records in lists.items()}
-    return Table.of(frames[choose_table(frames, layout, name)])
+    return Table.of(frames[choose_table(frames, layout.sheet, name)])
 
 
 def _record_lists(whole: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:

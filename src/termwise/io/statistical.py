@@ -67,7 +67,7 @@ def open_r(file: File, layout: Layout) -> Table:
         frames = {str(name): as_frame(one) for name, one in objects.items() if hasattr(one, "iloc")}
     if not frames:
         raise TermwiseError(f"{file.name} holds no data frame. Save one with saveRDS or write.csv.")
-    return Table.of(frames[choose_table(frames, layout, file.name)], typed=True)
+    return Table.of(frames[choose_table(frames, layout.sheet, file.name)], typed=True)
 
 
 def _r_times(unit: str) -> Any:
