@@ -65,7 +65,7 @@ def label(
 ) -> None:
     """Label a topic model made elsewhere."""
     import termwise
-    from termwise.labels.printing import content_grids, label_grids, quality_grid
+    from termwise.labels.printing import content_grids, document_grid, label_grids, quality_grid
     from termwise.labels.result import TABLE_DEPTH
 
     names = parse_names(name or [])
@@ -96,7 +96,7 @@ def label(
         output.emit(lambda: content_grids(labels, output.top), lists, lambda: lists)
     elif documents and output.format != "table":
         shown = labels.documents(documents)
-        output.emit(list, shown, lambda: shown)
+        output.emit(lambda: [document_grid(labels, documents)], shown, lambda: shown)
     else:
         output.emit(
             lambda: label_grids(labels, output.top, documents or 0),
