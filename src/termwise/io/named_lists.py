@@ -12,7 +12,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike
 from termwise.base.names import listed, loosely
 from termwise.base.notes import note
-from termwise.io.layout import HEADER_SEARCH_ROWS
+from termwise.io.header import HEADER_SEARCH_ROWS
 from termwise.io.streams import read_text
 from termwise.io.tables import read_table
 
