@@ -1,115 +1,74 @@
-"""The Corpus: counts in chunks, with metadata that stays aligned and a way back to the texts."""
+"""The Corpus: documents as word counts, with their metadata and a way back to their texts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import copy
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import chain
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.executor import check_not_forked
-from termwise.base.names import matching
-from termwise.base.notes import collect_notes
-from termwise.corpus.batches import Origin as Origin
-from termwise.corpus.chunks import Chunk
-from termwise.corpus.counting import DUPLICATE, EXCLUDED, Counted, with_duplicates
-from termwise.corpus.dictionary import count_lists
-from termwise.corpus.excerpts import Excerpt, excerpts, whole_texts, with_examples, with_tokens
-from termwise.corpus.hits import Finder, term_hits
-from termwise.corpus.lookup import counted_forms, counts_over, find_term, places_in, term_finder
-from termwise.corpus.patterns import Patterns
+from termwise.corpus.commonest import commonest_repeats
+from termwise.corpus.core import CorpusCore, checked_positions
+from termwise.corpus.excerpts import Excerpt, whole_texts
+from termwise.corpus.lookup import find_term
 from termwise.corpus.removed import in_words
-from termwise.corpus.repeats import surplus_copies
-from termwise.corpus.rows import match_rows
-from termwise.corpus.search import search
-from termwise.corpus.second_look import Wanted, look_again
-from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import (
-    Pruning,
-    Vocabulary,
-    choose_terms,
-    map_terms,
-    renumbering,
     term_matrix,
 )
-from termwise.io.frames import as_series
-from termwise.text.tokens import Tokens
-from termwise.text.words import WordRules
 
 if TYPE_CHECKING:
     from termwise.corpus.concordance import Concordance
 
-Result = TypeVar("Result")
 
-
-class Corpus:
+class Corpus(CorpusCore):
     """Documents as word counts. Make one with `termwise.read` or a `from_` method.
 
-    Every per-document attribute has one entry for each document that was kept:
-    `rows` (its number in the input, from 1), `lengths` (its words before any pruning),
-    `hashes` and `metadata`. `dropped` gives each other row with its reason.
-    `terms` is the vocabulary as a Polars series. `notes` are sentences on how the input was
-    read, for a summary to add.
+    Attributes
+    ----------
+    rows : ndarray of int
+        Each document's row in the input, from 1. The passages of one text share its row.
+    lengths : ndarray of int
+        Each document's number of words, with its stop words and rare words.
+    metadata : polars.DataFrame
+        The other columns, with a row for each document.
+    dropped : polars.DataFrame
+        The `row` and `reason` of each row of the input that is no document.
+    terms : polars.Series
+        The vocabulary.
+    notes : list of str
+        What was assumed in reading.
+
+    Examples
+    --------
+    >>> len(corpus), corpus.metadata.columns
+    (180, ['party', 'year'])
     """
 
-    def __init__(
-        self,
-        found: Counted,
-        pruning: Pruning | None,
-        rules: WordRules,
-        origin: Origin,
-        notes: Iterable[str] = (),
-    ) -> None:
-        """Without `pruning`, the forms are the vocabulary as they stand."""
-        if not len(found.documents.rows):
-            if (found.dropped["reason"] == EXCLUDED).any():
-                raise TermwiseError("No row with text meets `where=`. Check its values.")
-            column = f" of column {origin.text!r}" if origin.text else ""
-            raise TermwiseError(f"There is no text: no row{column} holds any word.")
-        self.rules, self.origin, self._found, self._words = rules, origin, found, found
-        self._pruning, self._reading_notes = pruning, list(notes)
-        self.min_documents = pruning.min_documents if pruning else None  # where the user gave one
-        metadata = found.documents.metadata
-        copies = found.copies if self.has_texts else found.copies[:0]  # counts are taken as given
-        self._keep_one_copy(copies, metadata[copies] if metadata.width else pl.DataFrame())
-        with collect_notes(self._reading_notes) as self.notes:
-            if pruning is not None:
-                self._found = count_lists(self._found, rules, origin)
-            self._vocabulary = choose_terms(self._found, rules, pruning, len(self))
-        self.terms = self._vocabulary.terms
-
-    def _keep_one_copy(self, copies: Ints, labels: pl.DataFrame) -> None:
-        """Leave out the surplus copies, and the documents that hold nothing but repeats."""
-        found = self._found
-        documents, self.dropped = found.documents, found.dropped
-        self._surplus = surplus_copies(copies, documents.hashes, labels)
-        kept = documents.lengths > 0
-        kept[self._surplus] = False
-        if not kept.any():
-            raise TermwiseError(
-                "Every text is made of passages that others repeat. Give `keep_duplicates=True`."
-            )
-        if not kept.all():
-            self._found = replace(found, kept=kept)
-            documents = documents.take(np.flatnonzero(kept))
-            rows = np.unique(found.documents.rows[~kept])
-            rows = rows[documents.rows.take(documents.rows.searchsorted(rows), mode="clip") != rows]
-            repeats = pl.DataFrame({"row": rows}).with_columns(reason=pl.lit(DUPLICATE))
-            self.dropped = pl.concat([found.dropped, repeats], how="vertical_relaxed").sort("row")
-        self.rows, self.lengths, self.hashes = documents.rows, documents.lengths, documents.hashes
-        self.metadata = documents.metadata
-
     @staticmethod
-    def from_frame(frame: Any, text: str | None = None, **options: Any) -> "Corpus":
-        """Count the column `text` of a pandas, Polars or Arrow table; the rest is metadata.
+    def from_frame(frame: Any, text: str | Sequence[str] | None = None, **options: Any) -> "Corpus":
+        """Count the texts in a table.
 
-        The options are those of `termwise.read`.
+        Parameters
+        ----------
+        frame : pandas, Polars or Arrow table
+            A row for each text. Its other columns become the metadata.
+        text : str or list of str, optional
+            The column of texts. Several are joined. By default, the one that is plainly the text.
+        **options
+            Those of `termwise.read` that are not about files, such as `language` and `where`.
+
+        Returns
+        -------
+        Corpus
+
+        Examples
+        --------
+        >>> frame = pl.DataFrame({"answer": ["Too slow", "Too dear"], "age": [31, 58]})
+        >>> tw.Corpus.from_frame(frame, "answer").vocabulary
+        ['too']
         """
         from termwise.corpus.in_memory import from_frame
 
@@ -123,9 +82,29 @@ class Corpus:
         min_documents: int | None = None,
         **options: Any,
     ) -> "Corpus":
-        """Count strings, or lists of ready-made tokens. `metadata` has a row for each.
+        """Count strings, or lists of ready-made tokens.
 
-        The options are those of `termwise.read`.
+        Parameters
+        ----------
+        texts : iterable of str, or of lists of str
+            The texts. One that is missing or has no words is listed in `dropped`.
+        metadata : table or dict of lists, optional
+            Columns with a row for each text.
+        language : str, optional
+            Selects a stop list and a stemmer, as "en" does.
+        min_documents : int, optional
+            Keep the terms that are in so many documents. The default is 2.
+        **options
+            Those of `termwise.read` that are not about files, such as `ngrams` and `keep`.
+
+        Returns
+        -------
+        Corpus
+
+        Examples
+        --------
+        >>> tw.Corpus.from_texts(["The old oak", "An oak, an elm"], language="en").vocabulary
+        ['oak']
         """
         from termwise.corpus.in_memory import from_texts
 
@@ -133,112 +112,131 @@ class Corpus:
 
     @staticmethod
     def from_counts(
-        matrix: Any,
-        vocabulary: Iterable[str],
-        metadata: Any = None,
-        lengths: Any = None,
-        **options: Any,
+        matrix: Any, vocabulary: Iterable[str], metadata: Any = None, lengths: Any = None
     ) -> "Corpus":
-        """Take a documents × words matrix as it is. `lengths` default to its row sums."""
+        """Take a matrix of counts as it is.
+
+        Parameters
+        ----------
+        matrix : array or sparse matrix of shape (documents, words)
+            Whole numbers.
+        vocabulary : list of str, dict or fitted vectoriser
+            The word of each column.
+        metadata : table or dict of lists, optional
+            Columns with a row for each document.
+        lengths : array of shape (documents,), optional
+            Each document's words before any were pruned. By default, the sum of its row.
+
+        Returns
+        -------
+        Corpus
+
+        Examples
+        --------
+        >>> tw.Corpus.from_counts([[2, 0], [1, 3]], ["oak", "elm"]).lengths.tolist()
+        [2, 4]
+        """
         from termwise.corpus.in_memory import from_counts
 
-        return from_counts(matrix, vocabulary, metadata, lengths, **options)
-
-    def __len__(self) -> int:
-        return len(self.rows)
+        return from_counts(matrix, vocabulary, metadata, lengths)
 
     def __repr__(self) -> str:
         return f"<Corpus: {self.summary()}>"
 
     @cached_property
     def vocabulary(self) -> list[str]:
+        """The terms, in the order of the columns of `counts`."""
         return self.terms.to_list()
 
     @cached_property
     def keys(self) -> list[str]:
         """What identifies each term across corpora: its stem if stemming is on, else itself."""
-        return self._vocabulary.keys.to_list()
+        return self.term_keys.to_list()
 
     @cached_property
     def counts(self) -> Sparse:
-        """All chunks joined into one SciPy CSR matrix, documents × words."""
+        """All counts in memory, as a SciPy CSR matrix of documents × terms."""
         return term_matrix(self._found, self._vocabulary.places, len(self.terms))
 
-    def counts_for(self, rules: WordRules, keys: Sequence[str]) -> Sparse:
-        """Counts over another corpus's `keys`, cut by its `rules`, whatever was pruned here."""
-        return counts_over(self._found, self.rules, self.origin, rules, keys)
+    @cached_property
+    def removed(self) -> pl.DataFrame:
+        """What was mended or left out: a row for each `kind`, and then the commonest repeats.
 
-    def map_chunks(self, function: Callable[..., Result], *per_document: Any) -> Iterator[Result]:
-        """One pass: yield `function(chunk, *that chunk's slice of each array)`, in order."""
-        return map_terms(self._found, self._vocabulary.places, function, *per_document)
-
-    def sum_chunks(
-        self,
-        function: Callable[..., Any],
-        add: Callable[[Iterable[Any]], Result],
-        *per_document: Any,
-    ) -> Result:
-        """`add(self.map_chunks(function, ...))`. A cluster's workers each add up their own chunks,
-        so `add` must also take its own results, and in any order."""
-        job = renumbering(self._found, self._vocabulary.places, function, per_document)
-        return self._found.store.sum(*job, add)
+        `documents` and `words` give the amounts, and `passage` a repeat's text.
+        """
+        if not self.has_texts:
+            return self.removed_totals
+        repeats = commonest_repeats(self._found, self._surplus, self.rules, self._answers)
+        return pl.concat([self.removed_totals, repeats])
 
     def find_term(self, word: str) -> int:
-        """The number of the term that a user means by `word`."""
+        """Find the term that a word counts as. An error says why there is none.
+
+        Parameters
+        ----------
+        word : str
+            A word or phrase, in any case and, with stemming, in any of its forms.
+
+        Returns
+        -------
+        int
+            Its position in `vocabulary`.
+
+        Examples
+        --------
+        >>> corpus.vocabulary[corpus.find_term("Nurse")]
+        'nurse'
+        """
         return find_term(word, self._vocabulary, self.rules, self._found.forms)
 
-    def counted_forms(self) -> pl.DataFrame:
-        """Every form that was counted, and what became of it; see `lookup.counted_forms`."""
-        return counted_forms(self._found, self._vocabulary, self.rules)
-
-    def match_rows(self, values: Any, size: int, what: str) -> Ints:
-        """Each document's position in `values`, which has `size` rows; see `rows.match_rows`."""
-        return match_rows(values, size, what, self.rows, self.dropped, self.origin.index)
-
-    @property
-    def has_texts(self) -> bool:
-        return self.origin.batches is not None
-
-    def identify(self, documents: Sequence[int] | Ints) -> pl.DataFrame:
-        """The `row` of the documents at these positions, and their `id` if the corpus has one."""
-        positions = _positions(documents, len(self), "document")
-        columns = {"row": pl.Series(self.rows[positions])}
-        if self.origin.id:
-            columns["id"] = self.metadata[self.origin.id].gather(positions)
-        return pl.DataFrame(columns)
-
     def texts(self, documents: Sequence[int] | Ints) -> list[str]:
-        """The texts, or passages, at these positions, from a second look at the input."""
+        """Read some documents' texts again.
+
+        Parameters
+        ----------
+        documents : list of int
+            Positions in the corpus, from 0.
+
+        Returns
+        -------
+        list of str
+            The texts, or the passages that `segment` cut, after cleaning.
+
+        Examples
+        --------
+        >>> tw.Corpus.from_texts(["Fish &amp; chips", "More fish"]).texts([0])
+        ['Fish & chips']
+        """
         return self._answers(self._stored(documents), partial(whole_texts, rules=self.rules))
 
     def excerpts(
         self, documents: Sequence[int] | Ints, terms: Sequence[int] | Ints, width: int = 160
     ) -> list[Excerpt]:
-        """For each document and term, about `width` characters in which the term is marked."""
+        """Show terms in documents.
+
+        Parameters
+        ----------
+        documents, terms : list of int
+            Pairs of a position in the corpus and a position in `vocabulary`.
+        width : int
+            About how many characters to show.
+
+        Returns
+        -------
+        list of Excerpt
+            Each has a `text`, and the `spans` (start, end) at which the term stands in it.
+
+        Examples
+        --------
+        >>> trees = tw.Corpus.from_texts(["An old oak", "Oak, elm"])
+        >>> trees.excerpts([0], [trees.find_term("oak")])[0].spans
+        ((7, 10),)
+        """
         check_whole("width", width)
-        numbers = _positions(terms, len(self.terms), "term")
+        numbers = checked_positions(terms, len(self.terms), "term")
         if len(numbers) != len(documents):
             raise TermwiseError("Give one term for each document.")
         return self._excerpts(documents, numbers, self._finder(numbers), width)
-
-    def _excerpts(
-        self, documents: Sequence[int] | Ints, terms: Ints, find: Finder, width: int
-    ) -> list[Excerpt]:
-        how: dict[str, Any] = {"rules": self.rules, "edits": self._found.edits, "width": width}
-        answer = partial(excerpts, terms=terms, find=find, **how)
-        return self._answers(self._stored(documents), answer)
-
-    def _finder(self, terms: Ints) -> Finder:
-        """A function that finds these terms in texts."""
-        if lists := self.rules.dictionary:
-            entries = [lists[name] for name in self.terms]
-            return Patterns.of(entries, self.rules, self._words.forms).find
-        term_of = term_finder(self._found.forms, self._vocabulary.places, terms)
-        return partial(term_hits, term_of=term_of)
-
-    def _search(self, word: str) -> tuple[Patterns, Ints]:
-        """What a user means by `word`, and the documents that may hold it."""
-        return search(word, replace(self._words, kept=self._found.kept), self.rules, self.origin)
 
     def concordance(
         self, word: str, window: int = 10, sort: str | Sequence[str] | None = None
@@ -270,121 +268,23 @@ class Corpus:
 
         return concordance(self, word, window, sort)
 
-    def map_tokens(
-        self, function: Callable[[Tokens, Ints], Result], documents: Ints | None = None
-    ) -> Iterator[Result]:
-        """Yield `function(tokens, positions)` for each batch of these documents' texts, or of all.
-
-        The tokens are as they were counted: a word that does not count has the number -1.
-        `positions` gives each of their documents' position in the corpus, or -1 if not asked for.
-        """
-        return self._found.store.visit(*self._token_pass(function, documents))
-
-    def _recount(
-        self,
-        function: Callable[[Tokens, Ints], tuple[Chunk, Result]],
-        documents: Ints | None = None,
-    ) -> tuple[ChunkStore, list[Result]]:
-        """As `map_tokens`, for a function that also makes a chunk. Those stay in a new store."""
-        store = self._found.store.another()
-        return store, list(store.fill(*self._token_pass(function, documents)))
-
-    def _token_pass(self, function: Callable[..., Any], documents: Ints | None) -> tuple[Any, Any]:
-        documents = np.arange(len(self)) if documents is None else np.asarray(documents)
-        answer = partial(with_tokens, function=function, rules=self.rules, edits=self._found.edits)
-        return self._look_again(self._stored(documents), documents, answer)
-
-    def _stored(self, documents: Sequence[int] | Ints) -> Ints:
-        """These documents' positions among all that were counted."""
-        positions, kept = _positions(documents, len(self), "document"), self._found.kept
-        return positions if kept is None else np.flatnonzero(kept)[positions]
-
-    def _look_again(
-        self, stored: Ints, requests: Ints, answer: Callable[[Wanted], Any]
-    ) -> tuple[Any, Any]:
-        if self.origin.batches is None:
-            raise TermwiseError("This corpus was made from counts, so it has no texts to show.")
-        return look_again(self.origin.batches(), self._found, stored, requests, answer)
-
-    def _answers(self, stored: Ints, answer: Callable[[Wanted], list[Result]]) -> list[Result]:
-        """An answer for each document, in the order given."""
-        job = self._look_again(stored, np.arange(len(stored)), answer)
-        made: list[Result] = list(chain.from_iterable(self._found.store.visit(*job)))
-        return [made[place] for place in np.argsort(np.argsort(stored, kind="stable"))]
-
-    def with_duplicates(self) -> "Corpus":
-        """This corpus as `keep_duplicates=True` would have read it."""
-        if not len(self._found.copies) and not self._found.removed.passages.words:
-            return self
-        found, rules = with_duplicates(self._words), replace(self.rules, keep_duplicates=True)
-        return Corpus(found, self._pruning, rules, self.origin, self._reading_notes)
-
-    def with_rare_words(self) -> "Corpus":
-        """This corpus with every term, unless the user chose how to prune it."""
-        if self._pruning != Pruning():
-            return self
-        return Corpus(self._found, Pruning(1), self.rules, self.origin, self._reading_notes)
-
-    @property
-    def term_keys(self) -> pl.Series:
-        """`keys` as a series."""
-        return self._vocabulary.keys
-
-    def with_terms(self, terms: pl.Series, keys: pl.Series) -> "Corpus":
-        """The same documents, counted over these terms with these keys, whatever was pruned."""
-        corpus = self._copy()
-        places = places_in(keys, self.rules.keys(self._found.forms)).fill_null(-1).to_numpy()
-        corpus._vocabulary = Vocabulary(terms.alias("term"), keys, places)
-        corpus.terms = corpus._vocabulary.terms
-        return corpus
-
-    def _copy(self) -> "Corpus":
-        corpus = copy(self)
-        for cached in ("counts", "keys", "vocabulary"):
-            vars(corpus).pop(cached, None)
-        return corpus
-
-    def for_labels(self, *labels: Any) -> "Corpus":
-        """This corpus, with the copy that stands for each text drawn by these labels alone.
-
-        Each is the name of a column, or has a value for each row of the input. An analysis that
-        compares labels calls this, so that neither row order nor other columns can sway it.
-        """
-        copies, documents = self._found.copies, self._found.documents
-        if not len(copies):
-            return self
-        total = int(np.append(self.rows, self.dropped["row"].to_numpy()).max())
-        columns = []
-        for given in labels:
-            if isinstance(given, str):
-                columns += [
-                    documents.metadata[name][copies]
-                    for name in matching(given, self.metadata.columns)
-                ]
-            elif given is not None:
-                values = as_series(given, "labels")
-                if len(values) != total:  # they are for the copies that stand now
-                    return self
-                columns.append(values[documents.rows[copies] - 1])
-        corpus = self._copy()
-        corpus._keep_one_copy(copies, pl.DataFrame({f"{n}": one for n, one in enumerate(columns)}))
-        return corpus
-
-    @property
-    def removed_totals(self) -> pl.DataFrame:
-        """The rows of `removed` that give each kind's total. They need no second look."""
-        return self._found.removed.totals(self._found.documents.lengths[self._surplus])
-
-    @cached_property
-    def removed(self) -> pl.DataFrame:
-        """What was mended or left out: each kind, and then the commonest repeats."""
-        if not self.has_texts:
-            return self.removed_totals
-        found = self._found
-        return with_examples(self.removed_totals, found, self._surplus, self.rules, self._answers)
-
     def summary(self, dropped: pl.DataFrame | None = None) -> str:
-        """One line on what was read and left out. An analysis that drops more passes its list."""
+        """Say in one line what was read, mended and left out.
+
+        Parameters
+        ----------
+        dropped : polars.DataFrame, optional
+            The rows left out, where an analysis has left out more than the corpus has.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> tw.Corpus.from_texts(["Oak, @ann", "An oak"]).summary()
+        'Read 2 documents: 3 words, 1 term kept. Not counted: 1 mention.'
+        """
         dropped = self.dropped if dropped is None else dropped
         unit = "passage" if self.rules.segment else "document"
         source = f" from {self.origin.name}" if self.origin.name else ""
@@ -406,10 +306,3 @@ def check_corpus(corpus: object) -> None:
             f"corpus must be a termwise Corpus; got a {type(corpus).__name__}. Make one with "
             "termwise.read, Corpus.from_texts, Corpus.from_frame or Corpus.from_counts."
         )
-
-
-def _positions(given: Sequence[int] | Ints, size: int, noun: str) -> Ints:
-    positions = np.asarray(given, np.int64)
-    if len(outside := positions[(positions < 0) | (positions >= size)]):
-        raise TermwiseError(f"There is no {noun} {outside[0]}: they run from 0 to {size - 1:,}.")
-    return positions

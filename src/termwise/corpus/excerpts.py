@@ -2,25 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Ints
-from termwise.corpus.counting import Counted
 from termwise.corpus.edits import Edits
 from termwise.corpus.hits import Finder
-from termwise.corpus.removed import COPIES, LISTED, PASSAGES, as_table
 from termwise.corpus.second_look import Wanted
 from termwise.text.segmenting import spread
 from termwise.text.tokens import Tokens, prepared, tokenise
 from termwise.text.words import WordRules
 
 Result = TypeVar("Result")
-
-_SHOWN_WORDS = 40  # of a repeat
 
 
 @dataclass(frozen=True)
@@ -124,45 +119,6 @@ def with_tokens(
     positions = np.full(len(tokens.texts), -1)
     positions[wanted.documents(tokens)] = wanted.requests
     return function(tokens, positions)
-
-
-def with_examples(
-    totals: pl.DataFrame,
-    found: Counted,
-    surplus: Ints,
-    rules: WordRules,
-    answers: Callable[[Ints, Callable[[Wanted], list[str]]], list[str]],
-) -> pl.DataFrame:
-    """`totals`, and a row for each of the commonest duplicate texts and repeated passages."""
-    hashes, lengths = found.documents.hashes, found.documents.lengths
-    texts, first, times = np.unique(hashes[surplus], return_index=True, return_counts=True)
-    best = np.argsort(-times, kind="stable")[:LISTED]
-    # Each: its kind, how often it went, its length, its text's hash, and its first and last word.
-    repeats: list[tuple[Any, ...]] = [
-        (COPIES, times[n], lengths[surplus[first[n]]], texts[n], 0, _SHOWN_WORDS) for n in best
-    ]
-    rows = found.removed.passages.table[["times", "length", "text", "start"]].tolist()
-    repeats += [(PASSAGES, *row, min(row[1], _SHOWN_WORDS)) for row in rows]
-    # Copies may differ in case or punctuation, but are read as one: the first will do.
-    documents = np.array([np.argmax(hashes == np.uint64(one[3])) for one in repeats], np.int64)
-    stretches = np.array([one[4:] for one in repeats], np.int64)
-    shown = answers(documents, partial(_stretches, rules=rules, stretches=stretches))
-    examples = [
-        (kind, text + " …" * (int(length) > _SHOWN_WORDS), int(times), int(times * length))
-        for (kind, times, length, *_), text in zip(repeats, shown, strict=True)
-    ]
-    return pl.concat([totals, as_table(examples)])
-
-
-def _stretches(wanted: Wanted, rules: WordRules, stretches: Ints) -> list[str]:
-    """For each request, so many words from a first one on, as typed."""
-    tokens = tokenise(wanted.texts, rules)
-    documents, (first, size) = wanted.documents(tokens), stretches[wanted.requests].T
-    first = first + tokens.bounds[documents]
-    last = np.minimum(first + size, tokens.bounds[documents + 1]) - 1
-    spans = zip(tokens.written.spans[first, 0], tokens.written.spans[last, 1], strict=True)
-    data = tokens.written.data
-    return [" ".join(str(data[start:end].data, "utf-8").split()) for start, end in spans]
 
 
 def as_columns(found: list[Excerpt]) -> list[pl.Series]:

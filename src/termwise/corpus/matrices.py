@@ -8,8 +8,8 @@ import numpy as np
 from termwise.base.arrays import Bools, Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.chunks import Chunk
+from termwise.corpus.copies import find_copies
 from termwise.corpus.counting import Counted, Documents, dropped_rows
-from termwise.corpus.repeats import find_copies
 from termwise.corpus.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.corpus.word_lists import as_terms

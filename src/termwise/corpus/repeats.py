@@ -1,4 +1,4 @@
-"""Find what repeats in a corpus, so that it counts once: whole copies, and passages.
+"""Find the passages that many documents repeat, so that each counts in only one.
 
 Hashes of the words decide everything, so neither the order of rows nor their labels can.
 """
@@ -9,46 +9,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.corpus.sequences import Sequences
 from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_shingles
-from termwise.text.numbering import Numbering
+from termwise.text.numbering import Numbering, repeated_keys
 
 MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn of phrase
 MIN_DIFFERENT_WORDS = 5  # in a shingle: "no no no no ..." and rows of zeros repeat by chance
 SAMPLED_SHINGLES = 8_000_000
-
-
-def find_copies(hashes: Keys, is_telling: Bools) -> Ints:
-    """The documents that have a copy, among those for which that is no coincidence."""
-    candidates = np.flatnonzero(is_telling)
-    repeated = _repeated(hashes[candidates], 2)
-    return candidates[Numbering.of(repeated).find(hashes[candidates]) >= 0]
-
-
-def surplus_copies(copies: Ints, hashes: Keys, labels: pl.DataFrame | None = None) -> Ints:
-    """All `copies` but one of each text. `labels` has a row for each of them.
-
-    The text's hash draws that one from its copies in the order of their labels. So each has the
-    same chance, whatever its row; but a copy that lacks a label yields to one that has it.
-    """
-    columns = [] if labels is None else [one for one in labels if _is_ordered(one.dtype)]
-    columns = [one.alias(f"label {place}") for place, one in enumerate(columns)]
-    table = pl.DataFrame({"document": copies, "text": hashes[copies]}).hstack(columns)
-    names = [one.name for one in columns]
-    gaps = pl.sum_horizontal(pl.lit(0), *(pl.col(name).is_null() for name in names))
-    if names:
-        table = table.filter(gaps == gaps.min().over("text"))
-    texts, documents = table.sort("text", *names, "document").select("text", "document")
-    distinct, first, sizes = np.unique(texts.to_numpy(), return_index=True, return_counts=True)
-    drawn = first + (distinct % sizes.astype(np.uint64)).astype(np.int64)
-    return np.setdiff1d(copies, documents.to_numpy()[drawn], assume_unique=True)
-
-
-def _is_ordered(dtype: pl.DataType) -> bool:
-    return not dtype.is_nested() and not dtype.is_object()
 
 
 @dataclass(frozen=True)
@@ -95,7 +64,7 @@ def find_repeats(
     """
     share = min(SAMPLED_SHINGLES / max(words, 1), 1)
     sample = np.concatenate(list(map_chunks(partial(_sample, wanted=random_filter(share)))))
-    candidates = _repeated(sample, max(int(share * MIN_DOCUMENTS), 2))
+    candidates = repeated_keys(sample, max(int(share * MIN_DOCUMENTS), 2))
     if not len(candidates):
         return None
     documents = np.zeros(len(candidates), np.int64)
@@ -105,14 +74,6 @@ def find_repeats(
         keepers[numbers] = np.minimum(keepers[numbers], lowest)
     repeated = documents >= MIN_DOCUMENTS
     return Repeats(Shingles.of(candidates[repeated]), keepers[repeated]) if repeated.any() else None
-
-
-def _repeated(values: Keys, times: int) -> Keys:
-    """The values that occur so many times or more. Sorts `values` in place."""
-    values.sort()
-    later = values[times - 1 :]
-    found = later[later == values[: len(later)]]
-    return np.compress(np.diff(found, prepend=~found[:1]) != 0, found)
 
 
 def _select(chunk: Sequences, salts: Keys, wanted: Bytes) -> tuple[Ints, Keys]:

@@ -145,6 +145,14 @@ class Numbering:
         self._keys, self._numbers = larger._keys, larger._numbers
 
 
+def repeated_keys(values: Keys, times: int) -> Keys:
+    """The values that occur so many times or more. Sorts `values` in place."""
+    values.sort()
+    later = values[times - 1 :]
+    found = later[later == values[: len(later)]]
+    return np.compress(np.diff(found, prepend=~found[:1]) != 0, found)
+
+
 def writable(*arrays: Any) -> list[Any]:
     """Arrays from another process are read-only, and Numba would compile anew for those."""
     return [np.require(array, None, ["C", "W"]) for array in arrays]
