@@ -73,6 +73,11 @@ def test_a_run_of_few_different_words_is_no_passage():
     assert totals(read([f"{text} {'no ' * 9}" for text in filler(9)]))["no"] == 81
 
 
+def test_a_japanese_ending_is_no_passage():
+    pytest.importorskip("icu4py")
+    assert totals(read([f"{text} 船に乗らなければならない" for text in filler(9)]))["船"] == 9
+
+
 def test_agrees_with_a_table_of_every_shingle():
     rng, sentences = np.random.default_rng(1), filler(12, 5)
     texts = list({" ".join(rng.choice(sentences, rng.integers(1, 6))) for _ in range(300)})

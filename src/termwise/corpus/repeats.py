@@ -16,7 +16,9 @@ from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_
 from termwise.text.numbering import Numbering, repeated_keys
 
 MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn of phrase
-MIN_DIFFERENT_WORDS = 5  # in a shingle: "no no no no ..." and rows of zeros repeat by chance
+# In a shingle. "No no no ..." and rows of zeros repeat by chance. So do the endings of Japanese,
+# which are cut into several pieces: those in hiragana are not counted here.
+MIN_DIFFERENT_WORDS = 5
 SAMPLED_SHINGLES = 8_000_000
 
 
@@ -98,7 +100,7 @@ def _census(chunk: Sequences, counted: Bools, shingles: Shingles) -> tuple[Ints,
     lowest = np.minimum.reduceat(chunk.hashes[documents], first)
     words = [chunk.numbers[:, 0].take(starts[first] + place) for place in range(SHINGLE)]
     different = sum(
-        np.logical_and.reduce([word != earlier for earlier in words[:place]])
+        np.logical_and.reduce([word != earlier for earlier in words[:place]]) & ~chunk.is_kana[word]
         for place, word in enumerate(words)
     )
     varied = different >= MIN_DIFFERENT_WORDS

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termwise.base.arrays import Ints, Keys
+from termwise.base.arrays import Bools, Ints, Keys
 from termwise.corpus.endings import ending_lengths
 from termwise.text.numbering import hash_runs
 from termwise.text.tokens import Tokens
@@ -21,6 +21,7 @@ class Sequences:
     hashes: Keys  # equal for documents with the same words in the same order
     endings: Keys  # the hash of each document's possible footer, or 0
     ending_lengths: Ints
+    is_kana: Bools  # for each form, whether it starts with hiragana
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Sequences":
@@ -31,7 +32,10 @@ class Sequences:
         hashes = hash_runs(keys, words, bounds[:-1], bounds[1:]) + endings
         if numbers.shape[1] == 1 and len(keys) < 2**16:  # without phrases, none is -1
             numbers = numbers.astype(np.uint16)
-        return cls(numbers, keys, bounds, tokens.broken, hashes, endings, lengths.astype(np.int8))
+        is_kana = tokens.forms.start_between("ぁ", "ゟ")
+        return cls(
+            numbers, keys, bounds, tokens.broken, hashes, endings, lengths.astype(np.int8), is_kana
+        )
 
     def documents(self, words: Ints) -> Ints:
         """The document of each of these words, which are in order."""

@@ -81,6 +81,12 @@ class Words:
         words: pl.Series = pl.Series([self.lines()]).str.split("\n")[0]
         return words[:-1]
 
+    def start_between(self, low: str, high: str) -> Bools:
+        """Which words start with a character in this range, whose ends are as wide in UTF-8."""
+        first = eight_bytes_at(self.data)[self.spans[:, 0]].byteswap()
+        first >>= np.uint64(64 - 8 * len(low.encode()))
+        return (first >= int.from_bytes(low.encode())) & (first <= int.from_bytes(high.encode()))
+
     def holding(self, wanted: Bools) -> Ints:
         """The words that hold any of the `wanted` bytes."""
         holds = np.zeros(len(self.spans), np.bool_)
