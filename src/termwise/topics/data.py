@@ -53,6 +53,12 @@ class TopicData(Totals):
         return cls.from_blocks(HeldBlocks(counts), counts.shape[1], design, hashes, levels)
 
     @classmethod
+    def plain(cls, counts: Sparse) -> "TopicData":
+        """With no covariates, and in one block, for a fit that has only one thread."""
+        design = np.ones((counts.shape[0], 1))
+        return cls.from_blocks(HeldBlocks(counts, most=1), counts.shape[1], design)
+
+    @classmethod
     def from_blocks(
         cls,
         blocks: HeldBlocks | StreamedBlocks,
@@ -63,8 +69,11 @@ class TopicData(Totals):
     ) -> "TopicData":
         positions = np.arange(len(design))
         hashes = positions.astype(np.uint64) if hashes is None else hashes
-        totals = vars(Totals.over(blocks, width)).values()
-        return cls(*totals, blocks, design, hashes, levels, positions)
+        totals = Totals.over(blocks, width)
+        return cls(
+            totals.lengths, totals.word_counts, totals.word_documents,
+            blocks, design, hashes, levels, positions,
+        )  # fmt: skip
 
     def __len__(self) -> int:
         return len(self.design)

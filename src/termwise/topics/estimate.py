@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from termwise.base.arrays import Floats, Ints
+from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import ConvergenceWarning, TermwiseError, check_share, check_whole
 from termwise.base.progress import progress
@@ -40,7 +40,7 @@ class Settings:
     tolerance: float = 1e-5
     max_iterations: int = 500
     start: Floats | None = None  # topics × words, in place of our own
-    refits: int = 12
+    refits: int = 16
     seeds: Seeds | None = None
 
     def __post_init__(self) -> None:
@@ -150,13 +150,22 @@ def _fit_short(
 
 
 def _rough_fit(
-    data: TopicData, words: Ints, *, k: int, seeds: Seeds, is_short: bool
+    counts: Sparse, words: Ints, *, k: int, seeds: Seeds, is_short: bool
 ) -> tuple[Floats, Floats]:
-    """A refit's topics, and their sizes. `data` has only these of the model's `words`."""
+    """A refit's topics, and their sizes. `counts` has only these of the model's `words`."""
+    data = first = TopicData.plain(counts)
+    if not is_short:  # a word that one document repeats must not decide which topics there are
+        damped = counts.astype(np.float64)
+        damped.data = 1 + np.log(damped.data)
+        first = TopicData.plain(damped)
     seeds = {name: np.searchsorted(words, own) for name, own in seeds.items()}
-    word_model, start = _word_model(data, spectral_start(data, k, _ROUGH_POWER_STEPS), seeds)
-    documents = Dirichlet(data, k) if is_short else LogisticNormal(data, k, shortcuts=True)
-    found, _, _ = run_em(documents, word_model, start, 0, _ROUGH_SHORT if is_short else _ROUGH_LONG)
+    word_model, found = _word_model(data, spectral_start(first, k, _ROUGH_POWER_STEPS), seeds)
+    documents = Dirichlet(first, k) if is_short else LogisticNormal(first, k, shortcuts=True)
+    iterations = _ROUGH_SHORT if is_short else _ROUGH_LONG
+    for iteration in range(iterations):
+        documents.data = first if iteration < iterations - 2 else data
+        found = word_model(documents.expect(found.topics, iteration, False)[1])
+        documents.maximise(iteration, False)
     return found.topics.values.T, documents.sizes()
 
 

@@ -38,7 +38,7 @@ class LogisticNormal:
         self.modes, self._earlier = np.zeros((len(data), k - 1)), np.zeros((len(data), k - 1))
         self.repaired = np.zeros(len(data), np.bool_)
         self._shortcuts = shortcuts
-        self._last_prior = self.prior
+        self._last_prior: tuple[Floats, Floats] = self.prior
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]:
         """The E-step: find the modes. Returns the bound, and the expected counts."""

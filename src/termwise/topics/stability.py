@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termwise.base.arrays import Bools, Floats, Ints
+from termwise.base.arrays import Bools, Floats, Ints, Sparse
 from termwise.base.executor import stream
-from termwise.topics.blocks import HeldBlocks
 from termwise.topics.data import TopicData, shuffled_ranks
 from termwise.topics.kernels.padded import FLOOR
 
@@ -15,7 +14,7 @@ RECURS = 0.8  # a topic comes back if its match has a cosine above this
 STABLE = 0.5  # a topic is stable if it comes back in at least this share of the refits
 # Refits of a large corpus see a sample of its documents, and its commonest words.
 _MOST_CELLS, _MOST_WORDS = 2_000_000, 10_000
-_BLUR = 0.1
+_BLUR = 0.5  # of the consensus with the corpus's frequencies, as for the spectral start
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class RoughFits:
         data: TopicData,
         number: int,
         needed_words: Ints,
-        fit: Callable[[TopicData, Ints], tuple[Floats, Floats]],
+        fit: Callable[[Sparse, Ints], tuple[Floats, Floats]],
         show: Callable[[str], None],
     ) -> None:
         self._frequencies = data.word_counts / data.word_counts.sum()
@@ -64,9 +63,7 @@ class RoughFits:
             # Successive runs take the two halves of one split, so that all documents count alike.
             is_first = shuffled_ranks(hashes, 1 + run // 2) < len(hashes) / 2
             half = counts[is_first if run % 2 == 0 or is_first.all() else ~is_first]
-            design = np.ones((half.shape[0], 1))
-            sample = TopicData.from_blocks(HeldBlocks(half, most=1), len(self._words), design)
-            topics, sizes = fit(sample, self._words)
+            topics, sizes = fit(half, self._words)
             return topics.astype(np.float32), sizes
 
         fits = []
