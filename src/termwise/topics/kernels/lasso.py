@@ -12,8 +12,8 @@ from termwise.base.arrays import Floats
 from termwise.base.compiled import helper, kernel
 
 # Penalties run down from the least that leaves every κ at 0, to a thousandth of that.
-_PENALTIES, _LEAST_PENALTY = 30, 1e-3
-_PATIENCE, _SWEEPS = 8, 4
+_PENALTIES, _LEAST_PENALTY = 60, 1e-3
+_PATIENCE, _SWEEPS = 20, 5
 
 
 @helper
