@@ -17,7 +17,7 @@ from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.io.frames import find_column
 from termwise.topics.blocks import HeldBlocks, StreamedBlocks
 from termwise.topics.data import TopicData, Totals
-from termwise.topics.prevalence import read_prevalence
+from termwise.topics.prevalence import as_table, read_prevalence
 from termwise.topics.pruning import choose_words
 from termwise.topics.seeds import Seeds, find_seeds
 
@@ -54,6 +54,10 @@ def prepare_inputs(
     check_corpus(corpus)
     formula, table = read_prevalence(prevalence, corpus)
     content = None if content is None else _content_column(content, corpus)
+    if corpus.has_texts:  # which copy of a text counts is drawn by the covariates alone
+        labels = formula.columns if table is corpus.metadata else as_table(prevalence)
+        corpus = corpus.for_labels(*labels, content)
+        _, table = read_prevalence(prevalence, corpus)
     covariates = formula.covariates(table, corpus.rows)
 
     width = len(corpus.terms)

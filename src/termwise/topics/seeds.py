@@ -10,7 +10,6 @@ from termwise.base.errors import TermwiseError
 from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
 from termwise.io.named_lists import read_named_lists
-from termwise.text.words import fold
 from termwise.topics.data import TopicData
 from termwise.topics.kernels.padded import FLOOR, Dense, Rows
 from termwise.topics.kernels.products import times, transposed_times
@@ -45,7 +44,7 @@ def find_seeds(source: Any, corpus: Corpus, kept_words: Bools) -> Seeds:
 
 def _terms_for(entry: str, corpus: Corpus, kept_words: Bools) -> Ints:
     if entry.endswith("*"):
-        starts = corpus.terms.str.starts_with(fold(entry[:-1], corpus.rules.language))
+        starts = corpus.terms.str.starts_with(corpus.rules.fold(entry[:-1]))
         terms = np.flatnonzero(starts.to_numpy())
         if not len(terms):
             raise TermwiseError(f"No term starts as {entry!r} does.")
