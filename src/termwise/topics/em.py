@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from termwise.base.arrays import Floats
 from termwise.topics.kernels.padded import Dense
 
 _LOOK_AHEAD, _PATIENCE = 5, 8  # iterations
+_COLLAPSE = 2e-4  # a fall of this share of the bound shows that its approximation has failed
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,18 @@ class Words:
 
 class DocumentModel(Protocol):
     prior: Any
+    maximises_bound: bool  # otherwise EM seeks a fixed point, and the bound is only reported
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]: ...
 
     def maximise(self, iteration: int, is_last: bool) -> None: ...
+
+
+class Run(NamedTuple):
+    words: Words
+    bounds: list[float]  # before each iteration
+    converged: bool
+    collapsed: bool = False  # the bound went on to fall far below the peak that is returned
 
 
 def run_em(
@@ -34,30 +43,39 @@ def run_em(
     words: Words,
     tolerance: float,
     max_iterations: int,
-    show: Callable[[str], None] = lambda _: None,
-) -> tuple[Words, list[float], bool]:
-    """The fitted words, the bound before each iteration, and whether it has stopped rising.
+    show: Callable[[str], None],
+) -> Run:
+    """Iterate until the bound is level.
 
-    The bound is approximate, so it can pass a peak and fall. Predictions of unseen words then get
-    no better, so the fit goes back to that peak.
+    A bound that is maximised is still approximate, so it can pass a peak and fall. The fit then
+    goes back to that peak. Where it is not maximised, the topics must have stopped moving too.
     """
     bounds: list[float] = []
     for iteration in range(max_iterations):
         bound, expected = documents.expect(words.topics, iteration, False)
         show(f"iteration {iteration + 1}, bound {bound:,.0f}")
-        # The start does not count: it is no estimate of this model.
+        # The start does not count as a peak: it is no estimate of this model.
         if iteration < 2 or bound >= max(bounds[1:]):
             peak, best = iteration, (words, documents.prior)
         bounds.append(bound)
-        is_level = _is_level(bounds, tolerance)
-        if peak < iteration and (is_level or iteration - peak == _PATIENCE):
-            words, documents.prior = best
-            return words, bounds[:peak], True
-        words = word_model(expected)
-        documents.maximise(iteration, is_level or len(bounds) == max_iterations)
-        if is_level:
+        converged = _is_level(bounds, tolerance)
+        if documents.maximises_bound and peak < iteration:
+            has_fallen = bounds[peak] - bound > _COLLAPSE * abs(bound)
+            if converged or (has_fallen and iteration - peak >= _PATIENCE):
+                words, documents.prior = best
+                return Run(words, bounds[:peak], True, has_fallen)
+        last, words = words, word_model(expected)
+        if converged and not documents.maximises_bound:
+            converged = _movement(last.topics, words.topics) <= tolerance**0.5 / 3
+        documents.maximise(iteration, converged or len(bounds) == max_iterations)
+        if converged:
             break
-    return words, bounds, is_level
+    return Run(words, bounds, converged)
+
+
+def _movement(old: Dense, new: Dense) -> float:
+    """The share of the topics' probability that has gone to other words."""
+    return float(np.abs(new.values - old.values).sum() / old.values.sum() / 2)
 
 
 def _is_level(bounds: list[float], tolerance: float) -> bool:

@@ -21,7 +21,7 @@ from termwise.topics.infer import infer_shares
 from termwise.topics.kernels.padded import FLOOR, Dense
 from termwise.topics.logistic_normal import LogisticNormal
 from termwise.topics.model import Model, softmax
-from termwise.topics.seeds import Seeds, hold, note_drift, seeded_topics, with_seeded
+from termwise.topics.seeds import Seeds, held_to_seeds, note_drift, seeded_topics, with_seeded
 from termwise.topics.stability import Refits, RoughFits
 from termwise.topics.start import spectral_start
 
@@ -31,8 +31,8 @@ SHORT_TEXT = 50  # words, in the mean document
 # Without it a word that a topic has lost takes hundreds of iterations to return, and rare words
 # in new documents are thought impossible.
 _SMOOTHING, _MOST_SMOOTHED = 0.05, 0.01
-_ROUGH_POWER_STEPS, _ROUGH_LONG, _ROUGH_SHORT = 3, 8, 25  # the last two are iterations
-_CONCENTRATION_ROUNDS, _ROUND = 3, 10
+_ROUGH_POWER_STEPS, _ROUGH_LONG, _ROUGH_SHORT = 3, 8, 35  # the last two are iterations
+_CONCENTRATION_ROUNDS, _ROUND = 4, 10
 
 
 @dataclass(frozen=True)
@@ -111,9 +111,11 @@ def _fit_long(
     is_own_start = settings.start is None  # from another, the fit should lead where R's would
     documents = LogisticNormal(data, len(start), shortcuts=is_own_start)
     word_model, words = _word_model(data, start, settings.seeds, smooth=is_own_start)
-    words, bounds, converged = run_em(
+    words, bounds, converged, collapsed = run_em(
         documents, word_model, words, settings.tolerance, settings.max_iterations, show
     )
+    if collapsed and is_own_start:  # the texts are short for so many topics
+        return _fit_short(data, start, settings, show)
     bound, expected = documents.expect(words.topics, 0, True)
     topics, level_topics = _by_level(words.topics, expected, data)
     coefficients = documents.regression.in_design_units(documents.prior[0])
@@ -135,10 +137,10 @@ def _fit_short(
     documents = Dirichlet(data, len(start))
     word_model, words = _word_model(data, start, settings.seeds)
     for _ in range(_CONCENTRATION_ROUNDS):
-        words, _, _ = run_em(documents, word_model, words, settings.tolerance, _ROUND, show)
+        words = run_em(documents, word_model, words, settings.tolerance, _ROUND, show).words
         documents.learn_concentration(words.topics)
     # 2. The topics.
-    words, bounds, converged = run_em(
+    words, bounds, converged, _ = run_em(
         documents, word_model, words, settings.tolerance, settings.max_iterations, show
     )
     bound, expected = documents.expect(words.topics, 0, True)
@@ -181,7 +183,7 @@ def _word_model(
     start = start if seeded is None else with_seeded(start, seeded)
 
     def maximise(expected: Dense) -> Words:
-        expected = expected if seeded is None else hold(expected, seeded)
+        expected = expected if seeded is None else held_to_seeds(expected, seeded)
         return Words(expected.normalise(added)) if content is None else content(expected)
 
     return maximise, Words(Dense.of(np.tile(start.T + FLOOR, (levels, 1))))

@@ -30,6 +30,8 @@ class LogisticNormal:
     Without `shortcuts`, the fit leads where plain EM would, as in R.
     """
 
+    maximises_bound = True
+
     def __init__(self, data: TopicData, k: int, shortcuts: bool) -> None:
         self.data, self.regression = data, Regression(data.design)
         # Γ, for the regression's basis; and Σ.

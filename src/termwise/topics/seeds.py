@@ -79,7 +79,7 @@ def with_seeded(start: Floats, seeded: Floats) -> Floats:
     return np.vstack([seeded, np.delete(start, taken, axis=0)])
 
 
-def hold(expected: Dense, seeded: Floats) -> Dense:
+def held_to_seeds(expected: Dense, seeded: Floats) -> Dense:
     """Add the seeded topics' imagined words to the expected counts of each content level."""
     for start in range(0, len(expected.values), seeded.shape[1]):
         counts = expected.values[start : start + seeded.shape[1], : len(seeded)]
