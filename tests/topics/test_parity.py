@@ -28,7 +28,9 @@ def r(shared):
 
 
 def test_from_rs_start_the_fit_and_its_effects_are_rs(poliblog, r):
-    topics = tw.fit_topics(poliblog, 20, r["design"], initial_logbeta=r["initial_logbeta"])
+    topics = tw.fit_topics(
+        poliblog, 20, r["design"], initial_logbeta=r["initial_logbeta"], refits=0
+    )
     assert topics.bound == pytest.approx(r["bound_by_iteration"][-1], rel=1e-5)
     assert cosines(topics.topic_word, np.exp(r["logbeta"])).diagonal().min() > 0.999
     assert np.abs(topics.theta - r["theta"]).mean() < 1e-3
@@ -36,6 +38,22 @@ def test_from_rs_start_the_fit_and_its_effects_are_rs(poliblog, r):
     gaps = (effects["estimate"].to_numpy() - r["liberal_effect"]) / r["liberal_effect_se"]
     assert np.abs(gaps).max() < 0.5
     np.testing.assert_allclose(effects["std_error"], r["liberal_effect_se"], rtol=0.25)
+
+
+def test_from_rs_start_a_content_fit_is_rs(shared, poliblog, r):
+    stem = shared / "reference" / "stm_poliblog_content"
+    theirs = json.loads(stem.with_suffix(".json").read_text())
+    start = r["initial_logbeta"]
+    topics = tw.fit_topics(
+        poliblog, 20, r["design"], content="rating", initial_logbeta=start, refits=0
+    )
+    assert topics.bound == pytest.approx(theirs["bound_by_iteration"][-1], rel=5e-4)
+    logbeta = np.load(stem.with_suffix(".npz"))["logbeta"]
+    for ours, logs in zip(topics._model.parameters.level_topics, logbeta, strict=True):
+        assert cosines(ours, np.exp(logs)).diagonal().mean() > 0.99
+    words = topics.labels.content_words(10).filter(kind="topic").group_by("topic").agg("term")
+    shared_words = [len({*own} & {*theirs["topic_words"][k]}) for k, own in words.iter_rows()]
+    assert np.mean(shared_words) > 8
 
 
 def test_from_our_start_the_bound_is_no_worse_than_rs(poliblog, r):

@@ -34,6 +34,15 @@ def test_from_rs_start_the_fit_is_rs(topics):
     np.testing.assert_allclose(topics.sigma, R["sigma"], atol=0.01)
 
 
+def test_from_rs_start_a_content_fit_is_rs(corpus):
+    start = np.array(R["initial_logbeta"])
+    topics = tw.fit_topics(corpus, 4, FORMULA, content="arm", initial_logbeta=start, refits=0)
+    assert topics.bound == pytest.approx(CONTENT["bounds"][-1], rel=5e-4)
+    levels = zip(topics._model.parameters.level_topics, CONTENT["logbeta"].values(), strict=True)
+    for ours, logbeta in levels:
+        assert cosines(ours, np.exp(logbeta)).diagonal().min() > 0.99
+
+
 def test_the_effects_are_rs(topics):
     effects = topics.effects(errors="classical").filter(covariate="arm[treated]")
     gaps = (effects["estimate"].to_numpy() - R["effect"]) / R["effect_error"]

@@ -10,7 +10,9 @@ from termwise.base.arrays import Floats
 from termwise.topics.kernels.padded import Dense
 
 _LOOK_AHEAD, _PATIENCE = 5, 8  # iterations
-_COLLAPSE = 2e-4  # a fall of this share of the bound shows that its approximation has failed
+# Falls, as shares of the bound: one that is within the E-step's own error, and one that shows the
+# approximation to have failed.
+_NOISE, _COLLAPSE = 5e-6, 2e-4
 
 
 @dataclass(frozen=True)
@@ -55,15 +57,14 @@ def run_em(
         bound, expected = documents.expect(words.topics, iteration, False)
         show(f"iteration {iteration + 1}, bound {bound:,.0f}")
         # The start does not count as a peak: it is no estimate of this model.
-        if iteration < 2 or bound >= max(bounds[1:]):
+        if iteration < 2 or bound >= max(bounds[1:]) - _NOISE * abs(bound):
             peak, best = iteration, (words, documents.prior)
         bounds.append(bound)
         converged = _is_level(bounds, tolerance)
-        if documents.maximises_bound and peak < iteration:
-            has_fallen = bounds[peak] - bound > _COLLAPSE * abs(bound)
-            if converged or (has_fallen and iteration - peak >= _PATIENCE):
-                words, documents.prior = best
-                return Run(words, bounds[:peak], True, has_fallen)
+        collapsed = bounds[peak] - bound > _COLLAPSE * abs(bound) and iteration - peak >= _PATIENCE
+        if documents.maximises_bound and (collapsed or (converged and peak < iteration)):
+            words, documents.prior = best
+            return Run(words, bounds[:peak], True, collapsed)
         last, words = words, word_model(expected)
         if converged and not documents.maximises_bound:
             converged = _movement(last.topics, words.topics) <= tolerance**0.5 / 3
