@@ -22,10 +22,10 @@ def posts():
 
 @pytest.fixture(scope="module")
 def corpus(posts):
-    return tw.Corpus.from_texts(posts[0], {"theme": posts[1]}, language="en")
+    return tw.Corpus.from_texts(posts[0], {"half": np.arange(401) % 2}, language="en")
 
 
-@pytest.mark.parametrize("options", [{}, {"refits": 0}, {"content": "theme"}])
+@pytest.mark.parametrize("options", [{}, {"refits": 0}, {"content": "half"}])
 def test_seeded_topics_come_first_in_order_and_gain_their_themes(corpus, posts, options):
     seeds = {"Money": ["Taxes", "budg*"], "Health": ["nurses"]}
     topics = tw.fit_topics(corpus, 3, seeds=seeds, **options)

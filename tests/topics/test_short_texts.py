@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import softmax
 from topics.planted import plant
 
 import termwise as tw
@@ -61,6 +62,15 @@ def test_each_groups_mean_share_is_the_planted_one(short):
         np.testing.assert_allclose(found, planted.theta[own].mean(axis=0), atol=0.02)
 
 
+def test_topics_of_very_different_sizes_are_found():
+    random = np.random.default_rng(0)
+    topics = random.dirichlet(np.full(300, 0.05), 4)
+    theta = random.dirichlet([1.6, 0.6, 0.3, 0.2], 5000)
+    corpus = tw.Corpus.from_counts(random.multinomial(8, theta @ topics), map(str, range(300)))
+    shares = np.sort(tw.fit_topics(corpus, 4).shares)[::-1]
+    np.testing.assert_allclose(shares, theta.mean(axis=0), atol=0.04)
+
+
 def test_covariates_do_not_shape_the_topics(short):
     planted, topics = short
     np.testing.assert_array_equal(tw.fit_topics(planted.corpus, 4).topic_word, topics.topic_word)
@@ -107,7 +117,7 @@ def test_a_fit_goes_back_to_the_peak_of_its_bound(last, collapsed):
 
 def test_texts_too_short_for_their_topics_are_fitted_as_short_texts():
     random = np.random.default_rng(0)
-    topics = random.dirichlet(np.full(300, 0.1), 12)
-    theta = random.dirichlet(np.full(12, 0.7), 1500)
-    corpus = tw.Corpus.from_counts(random.multinomial(55, theta @ topics), map(str, range(300)))
+    topics = random.dirichlet(np.full(600, 0.1), 12)
+    theta = softmax(random.normal(0, 1.2, (2000, 12)), axis=1)
+    corpus = tw.Corpus.from_counts(random.multinomial(70, theta @ topics), map(str, range(600)))
     assert tw.fit_topics(corpus, 12, refits=0)._model.parameters.concentration is not None

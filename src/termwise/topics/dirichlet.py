@@ -3,7 +3,7 @@
 A few words say little of a document's shares, so their posterior is far from normal, and a mode
 that already contains a word draws that word too strongly to its topic.
 
-The topics are fitted under one even prior for all documents, so covariates cannot shape them.
+The topics are fitted under one prior for all documents, so covariates cannot shape them.
 The prior's centre is regressed on the covariates afterwards.
 """
 
@@ -38,7 +38,7 @@ class Dirichlet:
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]:
         """The E-step. Returns each word's log probability given its document's others, summed;
         and the expected counts."""
-        priors = Dense.of(np.full((1, topics.width), self.prior / topics.width))
+        priors = Dense.of(self.prior * self._centre()[None])
         step = partial(_expect, topics=topics, priors=priors)
         lengths = self.data.lengths
         bound = -lengths @ np.log(np.maximum(lengths - 1, 0) + self.prior)
@@ -51,7 +51,12 @@ class Dirichlet:
 
     def sizes(self) -> Floats:
         """Each topic's words."""
-        return np.asarray(self.counts.sum(axis=0))
+        return np.ones(len(self.counts)) @ self.counts
+
+    def _centre(self) -> Floats:
+        """The topics' shares of all words, with one more word each so that none is ever zero."""
+        sizes = self.sizes() + 1
+        return np.asarray(sizes / sizes.sum())
 
     def maximise(self, iteration: int, is_last: bool) -> None:
         """Nothing: the likelihood above would drive the concentration to zero."""
@@ -63,7 +68,7 @@ class Dirichlet:
         otherwise independently. With sizes m and frequencies p, the likeness of words v and w is
         Σ_k m_k B_kv B_kw / (p_v p_w), and its mean over independent words is 1.
         """
-        sizes = self.sizes() / self.data.lengths.sum()
+        sizes = self._centre()
         average = topics.values.reshape(-1, self.data.width, topics.width).mean(axis=0)
         by_word = average * np.sqrt(sizes)
         lifts = by_word / (average @ sizes + FLOOR)[:, None]
@@ -79,7 +84,7 @@ class Dirichlet:
         regression, k = Regression(self.data.design), topics.width
         logs = np.zeros((regression.basis.shape[1], k))  # coefficients of every log share
         for _ in range(_MOST_STEPS):
-            sizes = (self.sizes() + 1) / (self.data.lengths.sum() + k)
+            sizes = self._centre()
             step = partial(_score, topics=topics, logs=logs, concentration=self.prior, sizes=sizes)
             moments, products = np.zeros((k, k)), np.zeros_like(logs)
             for documents, found in self.data.map(
