@@ -58,6 +58,14 @@ def test_near_copies_keep_only_their_own_words():
     assert totals(corpus) == Counter([*JOKE.split(), *(f"own{n}" for n in range(30))])
 
 
+def test_a_word_changed_in_each_copy_leaves_few_scraps_and_comments_stay():
+    words = filler(1)[0].split()
+    texts = [" ".join([*words[: n % 20], f"own{n}", *words[n % 20 + 1 :]]) for n in range(60)]
+    found = totals(read([*texts, *(f"too expensive {n} {FOOTER}" for n in range(20))]))
+    assert max(found[word] for word in words) <= 4  # a first or last word that the change cut off
+    assert [found[word] for word in ("own7", "expensive", "digg")] == [1, 20, 1]
+
+
 def test_a_short_footer_needs_its_own_sentence_and_many_long_texts():
     def count(texts):
         return totals(read(texts))["agencies"]
@@ -78,7 +86,8 @@ def test_a_japanese_ending_is_no_passage():
     assert totals(read([f"{text} 船に乗らなければならない" for text in filler(9)]))["船"] == 9
 
 
-def test_agrees_with_a_table_of_every_shingle():
+def test_agrees_with_a_table_of_every_shingle(monkeypatch):
+    monkeypatch.setattr(repeats, "COMMON_DOCUMENTS", 1000)
     rng, sentences = np.random.default_rng(1), filler(12, 5)
     texts = list({" ".join(rng.choice(sentences, rng.integers(1, 6))) for _ in range(300)})
     corpus = read(texts, keep_duplicates=True)

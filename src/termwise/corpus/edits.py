@@ -13,6 +13,8 @@ from termwise.text.numbering import Words
 from termwise.text.segmenting import spread
 from termwise.text.tokens import Tokens
 
+NEAR_COPY = 1 / 3  # of a document's words are in repeated passages
+
 
 @dataclass(frozen=True)
 class Edited:
@@ -45,21 +47,35 @@ class Edits:
         return Edited(numbers, first, passages)
 
     def _passages(self, chunk: Sequences) -> tuple[Ints, Ints, Ints]:
-        """The shingles and footers that count elsewhere, joined where they touch."""
+        """The stretches of words that count elsewhere."""
         ending = self.footers.count_elsewhere(chunk.endings, chunk.hashes)
-        starts = chunk.bounds[ending + 1] - chunk.ending_lengths[ending]
+        ends = chunk.bounds[ending + 1]
+        passages = ending, ends - chunk.ending_lengths[ending], ends
         if self.repeats:
-            starts = np.sort(np.append(self.repeats.count_elsewhere(chunk), starts))
-        documents = chunk.documents(starts)
-        opens = (np.diff(starts, prepend=0) > SHINGLE) | (np.diff(documents, prepend=-1) > 0)
-        ends = np.minimum(starts[np.roll(opens, -1)] + SHINGLE, chunk.bounds[documents[opens] + 1])
-        return documents[opens], starts[opens], ends
+            passages = _joined(chunk, passages, self.repeats.count_elsewhere(chunk), SHINGLE)
+            documents, starts, ends = passages
+            repeated = np.bincount(documents, ends - starts, len(chunk.hashes))
+            near_copies = np.flatnonzero(repeated >= NEAR_COPY * np.diff(chunk.bounds))
+            passages = _joined(chunk, passages, self.repeats.scraps(chunk, near_copies), 2)
+        return passages
 
     def as_counted(self, tokens: Tokens) -> Tokens:
         """The tokens after these edits. A joined word spans both halves."""
         edited, spans = self.apply(Sequences.of(tokens)), tokens.written.spans.copy()
         spans[edited.joined, 1] = spans[edited.joined + 1, 0] = spans[edited.joined + 1, 1]
         return replace(tokens, numbers=edited.numbers, written=Words(tokens.written.data, spans))
+
+
+def _joined(
+    chunk: Sequences, passages: tuple[Ints, Ints, Ints], more: Ints, length: int
+) -> tuple[Ints, Ints, Ints]:
+    """`passages` and the stretches of `length` words from `more` on, joined where they touch."""
+    starts, ends = np.append(passages[1], more), np.append(passages[2], more + length)
+    order = np.argsort(starts, kind="stable")
+    starts, ends = starts[order], np.maximum.accumulate(ends[order])
+    documents = chunk.documents(starts)
+    opens = (starts > np.roll(ends, 1)) | (np.diff(documents, prepend=-1) > 0)
+    return documents[opens], starts[opens], ends[np.roll(opens, -1)]
 
 
 def _blank(numbers: Ints, words: Ints) -> None:

@@ -14,11 +14,13 @@ from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.corpus.sequences import Sequences
 from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_shingles
 from termwise.text.numbering import Numbering, repeated_keys
+from termwise.text.segmenting import spread
 
 MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn of phrase
 # In a shingle. "No no no ..." and rows of zeros repeat by chance. So do the endings of Japanese,
 # which are cut into several pieces: those in hiragana are not counted here.
 MIN_DIFFERENT_WORDS = 5
+COMMON_DOCUMENTS = 10  # for a shingle's scraps to be looked for
 SAMPLED_SHINGLES = 8_000_000
 
 
@@ -48,11 +50,21 @@ class Repeats:
 
     shingles: Shingles
     keepers: Keys
+    pairs: Numbering  # of words, from the common shingles
 
     def count_elsewhere(self, chunk: Sequences) -> Ints:
         """The first word of each shingle that counts in another document."""
         starts, documents, numbers = self.shingles.find(chunk)
         return starts.compress(self.keepers[numbers] != chunk.hashes[documents])
+
+    def scraps(self, chunk: Sequences, documents: Ints) -> Ints:
+        """The first word of each pair in these documents that a common shingle has too.
+
+        A word that was changed in a near-copy leaves scraps around it, too short to be shingles.
+        """
+        document, place = spread(np.diff(chunk.bounds)[documents] - 1)
+        words = chunk.bounds[documents][document] + place
+        return words.compress(self.pairs.find(chunk.pairs(words)) >= 0)
 
 
 def find_repeats(
@@ -71,11 +83,17 @@ def find_repeats(
         return None
     documents = np.zeros(len(candidates), np.int64)
     keepers = np.full(len(candidates), np.iinfo(np.uint64).max, np.uint64)
-    for numbers, sizes, lowest in map_chunks(partial(_census, shingles=Shingles.of(candidates))):
+    pairs = np.empty((len(candidates), 2), np.uint64)
+    census = partial(_census, shingles=Shingles.of(candidates))
+    for numbers, sizes, lowest, own_pairs in map_chunks(census):
+        pairs[numbers] = own_pairs
         documents[numbers] += sizes
         keepers[numbers] = np.minimum(keepers[numbers], lowest)
     repeated = documents >= MIN_DOCUMENTS
-    return Repeats(Shingles.of(candidates[repeated]), keepers[repeated]) if repeated.any() else None
+    if not repeated.any():
+        return None
+    common = Numbering.of(pairs[documents >= COMMON_DOCUMENTS].ravel())
+    return Repeats(Shingles.of(candidates[repeated]), keepers[repeated], common)
 
 
 def _select(chunk: Sequences, salts: Keys, wanted: Bytes) -> tuple[Ints, Keys]:
@@ -88,8 +106,9 @@ def _sample(chunk: Sequences, counted: Bools, wanted: Bytes) -> Keys:
     return hashes[np.repeat(counted, np.diff(starts.searchsorted(chunk.bounds)))]
 
 
-def _census(chunk: Sequences, counted: Bools, shingles: Shingles) -> tuple[Ints, Ints, Keys]:
-    """The shingles found, in how many documents each is, and the lowest of those's hashes."""
+def _census(chunk: Sequences, counted: Bools, shingles: Shingles) -> tuple[Ints, Ints, Keys, Keys]:
+    """The shingles found; and for each its number of documents, the lowest hash among those, and
+    its first and last pair of words."""
     starts, documents, numbers = shingles.find(chunk)
     found = np.flatnonzero(counted[documents])
     found = np.sort(numbers[found].astype(np.int64) << 32 | found) & 0xFFFFFFFF
@@ -104,4 +123,5 @@ def _census(chunk: Sequences, counted: Bools, shingles: Shingles) -> tuple[Ints,
         for place, word in enumerate(words)
     )
     varied = different >= MIN_DIFFERENT_WORDS
-    return numbers[first][varied], sizes[varied], lowest[varied]
+    pairs = chunk.pairs(starts[first][varied, None] + np.array([0, SHINGLE - 2]))
+    return numbers[first][varied], sizes[varied], lowest[varied], pairs

@@ -41,6 +41,11 @@ class Sequences:
         """The document of each of these words, which are in order."""
         return np.repeat(np.arange(len(self.hashes)), np.diff(words.searchsorted(self.bounds)))
 
+    def pairs(self, words: Ints) -> Keys:
+        """The hash of each of these words with the next."""
+        first, second = self.keys[self.numbers[words, 0]], self.keys[self.numbers[words + 1, 0]]
+        return np.add(first * np.uint64(3), second)
+
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in vars(self).values())
