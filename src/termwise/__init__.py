@@ -23,6 +23,7 @@ _HOMES = {
     "choose_k": "topics.choose",
     "preview_pruning": "topics.diagnostics",
     "load": "loading",
+    "Concordance": "corpus.concordance",
     "Keywords": "keyness.result",
     "Labels": "labels.result",
     "Terms": "profiles.terms",
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from termwise.base.errors import TermwiseError as TermwiseError
     from termwise.base.executor import threads as threads
     from termwise.base.progress import quiet as quiet
+    from termwise.corpus.concordance import Concordance as Concordance
     from termwise.corpus.corpus import Corpus as Corpus
     from termwise.corpus.read import read as read
     from termwise.keyness.keywords import keywords as keywords

@@ -15,6 +15,7 @@ from typer.core import TyperCommand
 from termwise import __version__
 from termwise.base.errors import TermwiseError
 from termwise.base.wording import command_line, worded
+from termwise.cli.concordance import concordance
 from termwise.cli.keywords import keywords
 from termwise.cli.label import label
 from termwise.cli.options import command
@@ -42,7 +43,7 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-for function in (keywords, terms, topics, label):
+for function in (keywords, concordance, terms, topics, label):
     app.command(cls=_Command)(command(function))
 
 
