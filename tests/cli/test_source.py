@@ -59,6 +59,18 @@ def test_bad_input_ends_with_one_message(cli, tmp_path):
 
 def test_every_option_is_in_the_manual():
     docs = Path(__file__).parents[2] / "docs"
-    manual = "".join((docs / f"{page}.md").read_text() for page in ("input", "words", "large"))
+    manual = "".join(page.read_text() for page in docs.glob("*.md"))
     for option in (one for one in fields(Source) if one.name != "path"):
         assert f"`--{option.name.replace('_', '-')}" in manual
+
+
+def test_several_texts_missing_values_and_extracted_columns(cli, tmp_path):
+    rows = (
+        f"{words},tree,{name}\n" for words, name in [("oak", "a1"), ("tax", "b1"), ("x", "b2")] * 3
+    )
+    (tmp_path / "a.csv").write_text("title,body,name\n" + "".join(rows))
+    options = ["--text", "title", "--text", "body", "--missing", "x", "--format", "json"]
+    done = cli(
+        "keywords", tmp_path / "a.csv", "--extract", "name=(?P<side>.)", "--by", "side", *options
+    )
+    assert {row["term"] for row in json.loads(done.stdout)} == {"oak", "tax", "tree"}

@@ -148,3 +148,9 @@ def test_factors_of_several_files_are_joined(tmp_path):
         frame = pd.DataFrame({"text": "oak", "x": pd.Categorical(levels[::-1], levels)})
         frame.to_parquet(tmp_path / f"{name}.parquet")
     assert as_labels(tw.read(tmp_path).metadata["x"]).names == ["low", "high", "top"]
+
+
+def test_polars_categories_do_not_take_the_order_of_the_rows(tmp_path):
+    sides = pl.Series(["south", "north"], dtype=pl.Categorical)
+    pl.DataFrame({"text": "oak", "side": sides}).write_parquet(tmp_path / "a.parquet")
+    assert as_labels(tw.read(tmp_path / "a.parquet").metadata["side"]).names == ["north", "south"]

@@ -72,6 +72,14 @@ def test_a_row_of_questions_is_no_respondent(save, tool):
     assert "skipped" in corpus.notes[0]
 
 
+def test_survey_monkey_s_questions_span_their_choices(save):
+    header = ["Id,Side?,Which do you use?,,,,", ",Response,Bus,Car,Boat,Bike,Other"]
+    corpus = tw.read(
+        save("a.csv", header + [f"1,{side},Bus,Car,Boat,Bike,{text}" for side, text in ROWS])
+    )
+    assert (corpus.origin.text, corpus.metadata["Side?"].to_list()) == ("Other", SIDES)
+
+
 def test_an_odd_first_respondent_is_kept(save):
     rows = [f"{30 + n},{side},{text} {n}" for n, (side, text) in enumerate(ROWS)]
     assert len(tw.read(save("a.csv", ["age,side,text", "unknown,east,Why the tide?", *rows]))) == 13

@@ -124,7 +124,7 @@ class DelimitedRows:
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Polars checks ten times as fast as Python decodes."""
+    """Polars checks faster than Python decodes."""
     try:
         return data.isascii() or pl.Series([data]).cast(pl.String).count() == 1
     except pl.exceptions.PolarsError:

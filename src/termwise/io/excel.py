@@ -1,6 +1,7 @@
 """Workbooks: .xlsx, .xls and .ods."""
 
 import io
+import logging
 import re
 from typing import Any
 from zipfile import ZipFile
@@ -22,6 +23,7 @@ _NEW_ERROR = re.compile(rb"<v>#(?!N/A|DIV|NAME|NULL|NUM|REF|VALUE)[A-Z_]+!?</v>"
 def open_workbook(file: File, layout: Layout) -> Table:
     import fastexcel
 
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # it warns of every empty column
     data = read_bytes(file, limits.MAX_WHOLE_FILE_BYTES)
     with reading(file.name):
         if "EncryptedPackage".encode("utf-16-le") in data:

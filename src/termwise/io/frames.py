@@ -74,7 +74,8 @@ def from_arrow(table: Any) -> pl.DataFrame:
     described = (table.schema.pandas_metadata or {}).get("columns", [])
     kinds = {one["field_name"]: (one["pandas_type"], one["numpy_type"]) for one in described}
     columns: dict[str, pl.Series] = {}
-    for name, values in zip(table.schema.names, table.columns, strict=True):
+    for field, values in zip(table.schema, table.columns, strict=True):
+        name = field.name
         kind, storage = kinds.get(name, ("", ""))
         if storage.startswith("period"):
             column = as_series(table.select([name]).to_pandas().reset_index()[name], name)
@@ -85,6 +86,8 @@ def from_arrow(table: Any) -> pl.DataFrame:
                 column.unique().sort(nulls_last=True),
                 column.rank("dense").cast(int).fill_null(0) - 1,
             )
+        if b"_PL_CATEGORICAL" in b"".join(field.metadata or {}):  # Polars' own have no order
+            column = column.cast(pl.Categorical)
         columns |= _unnested(name, column)
     return pl.DataFrame(columns)
 
@@ -103,7 +106,9 @@ def _from_arrow(values: Any) -> pl.Series:
         codes = pl.Series(values.indices).cast(pl.Int64).fill_null(-1)
         return as_factor(_from_arrow(values.dictionary), codes)
     if not re.search(r"decimal256|tz=[-+]|interval|union", kind):  # which Polars lacks
-        return pl.Series(values)
+        from pyarrow import Table  # by way of a table, Polars needs no slow import
+
+        return pl.DataFrame(Table.from_arrays([values], ["x"])).to_series().alias("")
     if kind.startswith("decimal"):
         return pl.Series(values.cast("float64"))
     if kind.startswith("timestamp"):

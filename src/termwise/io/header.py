@@ -42,6 +42,8 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tup
             f"Row {start + 1} holds questions or headings, and was skipped. If it is data, give "
             f"`header_row={start}`."
         )
+        if _is_survey_monkey(rows[start]):  # a question's parts have no name above
+            cells = [name or part for name, part in zip_longest(cells, rows[start], fillvalue="")]
         start += 1
     reach = max(_reach(row) for row in rows[max(place, 0) :])
     return _distinct(cells[:reach] if cells else [""] * reach), start
@@ -49,6 +51,8 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tup
 
 def _is_second_header(names: list[str], rows: Sequence[Sequence[str]]) -> bool:
     """Survey tools put each question under its column's name. It takes two signs of that."""
+    if rows and _is_survey_monkey(rows[0]):
+        return True
     signs = set()
     for name, (cell, *below) in zip(names, zip_longest(*rows, fillvalue=""), strict=False):
         filled = [one for one in below if one.lower() not in MISSING_WORDS]
@@ -56,8 +60,6 @@ def _is_second_header(names: list[str], rows: Sequence[Sequence[str]]) -> bool:
             return False
         if cell.lower() in MISSING_WORDS or cell in filled:
             continue
-        if cell == "Open-Ended Response":  # SurveyMonkey
-            return True
         is_over_values = len(filled) >= 3 and all(map(_VALUE.fullmatch, filled))
         is_name = re.sub(r"[\W_]", "", cell.lower()) == re.sub(r"[\W_]", "", name.lower())
         is_over_labels = "?" in cell and len(filled) > 3 * len(set(filled))
@@ -66,11 +68,17 @@ def _is_second_header(names: list[str], rows: Sequence[Sequence[str]]) -> bool:
     return len(signs) >= 2
 
 
+def _is_survey_monkey(row: Sequence[str]) -> bool:
+    return "Open-Ended Response" in row or ("Response" in row and not row[0])
+
+
 def _reach(row: Sequence[str]) -> int:
     return max((place for place, cell in enumerate(row, 1) if cell), default=0)
 
 
 def _header_place(rows: Sequence[Sequence[str]], text: str | Sequence[str] | None) -> int:
+    if len(rows) > 1 and _is_survey_monkey(rows[1]) and sum(map(bool, rows[0])) > 1:
+        return 0
     # pandas and R leave the first column without a name.
     filled = [sum(map(bool, row)) + (len(row) > 1 and not row[0] and bool(row[1])) for row in rows]
     sizes = sorted(size for size in filled if size)

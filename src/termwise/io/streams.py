@@ -186,7 +186,8 @@ def _detect(data: Any, name: str) -> str:
     marks = set(sample) - set(range(128))
     if len(marks) <= 5 and marks <= _WESTERN_MARKS and not _is_wide(sample):
         return "cp1252"  # so few accents fit many code pages, and this is by far the commonest
-    encoding = chardet.detect(sample, prefer_superset=True)["encoding"]
+    in_use = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    encoding = chardet.detect(sample, encoding_era=in_use, prefer_superset=True)["encoding"]
     if encoding is None:
         raise TermwiseError(
             f"{name} is not text, nor Parquet or Excel. Save it as CSV; or, if it is text, "
