@@ -1,6 +1,7 @@
 """Small tables for people to read, in a terminal or a notebook. Cells are shown as typed."""
 
 import html
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,11 +38,10 @@ class Grid:
             console.width = 120
         with console.capture() as capture:
             console.print(table)
-        lines = [
-            printable(self.title),
-            *capture.get().splitlines(),
-            printable(worded(self.caption)),
-        ]
+        caption = textwrap.wrap(
+            printable(worded(self.caption)), console.width, break_on_hyphens=False
+        )
+        lines = [printable(self.title), *capture.get().splitlines(), *caption]
         return "\n".join(line.rstrip() for line in lines if line)
 
     def html(self) -> str:

@@ -7,11 +7,24 @@ from typing import Any
 
 
 class TermwiseError(ValueError):
-    """Bad input. The message names the cause and the fix."""
+    """Bad input. The message names the cause and the fix.
+
+    Examples
+    --------
+    >>> tw.keywords(corpus, by="partyy")
+    Traceback (most recent call last):
+    termwise.base.errors.TermwiseError: There is no column 'partyy' ... Did you mean 'party'? ...
+    """
 
 
 class ConvergenceWarning(UserWarning):
-    """A fit stopped before it reached its optimum."""
+    """A fit stopped before it reached its optimum.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> warnings.simplefilter("error", tw.ConvergenceWarning)  # stop, rather than warn
+    """
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
