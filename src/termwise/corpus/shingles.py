@@ -12,7 +12,7 @@ _TURN = 7  # bits by which the hash is rotated for each word: a cyclic polynomia
 
 def bit_filter(hashes: Keys) -> Bytes:
     """A filter that passes these hashes, and few others."""
-    width = min(max((64 * len(hashes)).bit_length(), 8), 26)
+    width = min(max((64 * len(hashes)).bit_length(), 18), 26)
     bits = np.zeros(1 << width, np.bool_)
     bits[hashes >> np.uint64(64 - width)] = True
     return np.packbits(bits, bitorder="little")

@@ -44,14 +44,14 @@ def sort_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> Sorted
     quoting = _open_with(tokens, before, b"RT @", b"RT: @", b"RT@", b"rt @", b"MT @")
     found = links, mentions, emails, np.union1d(bounds[long[opening]], before[quoting])
 
-    amounts, is_kept = {}, np.ones(len(spans), np.bool_)
+    amounts, gone = {}, np.empty(0, np.int64)
     for kind, places in zip(KINDS, found, strict=True):
         if kind not in keep and len(places):
             texts = np.unique(bounds.searchsorted(places, "right"))
-            amounts[KIND_NAMES[kind]], is_kept[places] = (len(texts), len(places)), False
-    kept = tokens.filter(is_kept) if amounts else tokens
-    left_out = spans[np.flatnonzero(~is_kept)]
-    return SortedTokens(kept, left_out, amounts, reposts, spans[broken, 0])
+            amounts[KIND_NAMES[kind]], gone = (len(texts), len(places)), np.append(gone, places)
+    gone = np.unique(gone)
+    left_out, broken = spans[gone], spans[broken, 0]
+    return SortedTokens(tokens.without(gone), left_out, amounts, reposts, broken)
 
 
 def _open_with(tokens: Words, places: Ints, *openings: bytes) -> Bools:

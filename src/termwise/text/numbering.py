@@ -50,9 +50,10 @@ class Words:
     def take(self, indices: Ints) -> "Words":
         return Words(self.data, self.spans.take(indices, axis=0))
 
-    def filter(self, is_kept: Bools) -> "Words":
-        pairs = self.spans.view(np.int64).ravel()  # one number a row is several times quicker
-        return Words(self.data, pairs[is_kept].view(np.int32).reshape(-1, 2))
+    def without(self, places: Ints) -> "Words":
+        """Drop the words at these sorted places. The result takes over `spans`."""
+        _delete(self.spans.view(np.int64).ravel(), np.append(places, len(self.spans)))
+        return Words(self.data, self.spans[: len(self.spans) - len(places)])
 
     def bounds(self, offsets: Ints) -> Ints:
         """How many words lie before each of these offsets in `data`."""
@@ -227,6 +228,13 @@ def _find(keys: Keys, slot_keys: Keys, slot_numbers: Ints, numbers: Ints) -> Non
         while slot_keys[slot] != key and slot_keys[slot] != 0:
             slot = (slot + np.uint64(1)) & mask
         numbers[position] = slot_numbers[slot] if slot_keys[slot] else -1
+
+
+@kernel
+def _delete(values: Ints, places: Ints) -> None:
+    for gone in range(1, len(places)):
+        for at in range(np.uint64(places[gone - 1] + 1), np.uint64(places[gone])):
+            values[at - np.uint64(gone)] = values[at]
 
 
 @kernel

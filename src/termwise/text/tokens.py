@@ -152,8 +152,9 @@ def _folded(words: Words, rules: WordRules) -> Words:
 
 def _joined(texts: pl.Series) -> tuple[Bytes, Ints]:
     """The texts' bytes, and the offset at which each starts."""
-    padded = pl.concat([texts.fill_null(""), pl.Series([PADDING.decode()])])
-    data = np.frombuffer(padded.str.join("\n").cast(pl.Binary)[0], np.uint8)
+    # Polars would join them in memory that it maps anew for each batch, which is far slower.
+    pieces = texts.cast(pl.Binary).fill_null(b"").to_list()
+    data = np.frombuffer(b"\n".join([*pieces, PADDING]), np.uint8)
     return data, np.append(0, np.cumsum(text_sizes(texts) + 1))
 
 
