@@ -64,3 +64,9 @@ def test_the_lists_of_a_dictionary_can_be_near_each_other():
 def test_a_word_that_stands_alone_is_refused():
     with pytest.raises(tw.TermwiseError, match="another word beside it"):
         Surroundings(tw.Corpus.from_texts(["tax", "tax", "b c"]), "tax", 5, True)
+
+
+def test_any_window_stops_at_the_ends_of_its_text():
+    whole = tw.Corpus.from_texts(["one", "two tax three", "four"], min_documents=1)
+    assert bags(Surroundings(whole, "tax", 10**30, False)) == [{"two": 1, "three": 1}]
+    assert whole.concordance("tax", 10**30).table.rows() == [(2, "two", "tax", "three")]

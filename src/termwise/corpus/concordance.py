@@ -187,6 +187,7 @@ def _lines(tokens: Tokens, positions: Ints, patterns: Patterns, window: int) -> 
     data, spans = tokens.written.data, tokens.written.spans
     one_line = np.where(data < ord(" "), np.uint8(ord(" ")), data)
     opening, close = tokens.document_spans()[hits.documents].T
+    window = min(window, len(spans))
     first, last = hits.first - window, hits.last + window
     cuts = [
         np.where(first > tokens.bounds[hits.documents], spans[first.clip(0), 0], opening),

@@ -103,8 +103,9 @@ class _Windows:
     def sides(self, tokens: Tokens, uses: Hits) -> Ints:
         """Each word's side, or -1 if it is part of a use. Windows that overlap become one."""
         size, bounds = len(tokens.numbers), tokens.bounds
-        starts = np.maximum(uses.first - self.window, bounds[uses.documents])
-        stops = np.minimum(uses.last + 1 + self.window, bounds[uses.documents + 1])
+        window = min(self.window, size)
+        starts = np.maximum(uses.first - window, bounds[uses.documents])
+        stops = np.minimum(uses.last + 1 + window, bounds[uses.documents + 1])
         sides = np.where(_covered(starts, stops, size), NEAR, ELSEWHERE)
         sides[_covered(uses.first, uses.last + 1, size)] = -1
         return sides
