@@ -25,7 +25,9 @@ def corpora():
         "de_10kgnad": labelled("de_10kgnad", "category"),
         "banking77": labelled("banking77", "intent"),
         "health_tweets by account": labelled("health_tweets", "account"),
-        "news_articles by outlet": labelled("news_articles", pl.col("link").str.extract("//([^/]+)")),
+        "news_articles by outlet": labelled(
+            "news_articles", pl.col("link").str.extract("//([^/]+)")
+        ),
         "news_articles by week": labelled("news_articles", week),
         "commons": commons.metadata.select(
             "speaker", text=pl.Series(commons.texts(np.arange(len(commons)))), label="party"

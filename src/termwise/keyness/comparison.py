@@ -50,6 +50,7 @@ class Comparison:
     words: Floats
     units: Ints
     tested: Bools
+    span: float  # turns a trend's log ratio into that between a high and a low value; else 1
 
 
 def compare(corpora: Sequence[Corpus], labelling: Labelling) -> Comparison:
@@ -70,8 +71,10 @@ def compare(corpora: Sequence[Corpus], labelling: Labelling) -> Comparison:
             holders += [part.holders for part in parts]
     tested &= np.isin(np.arange(len(words)), labelling.shown)
     documents = np.bincount(labelling.groups[labelling.groups >= 0])
-    rows = pl.concat(frames)
-    return Comparison(rows, np.concatenate(holders), documents, words, sizes, tested)
+    rows, span = pl.concat(frames), 1.0
+    if units.along is not None:
+        span = 2 * np.sqrt(np.cov(units.along, aweights=units.words, ddof=0))
+    return Comparison(rows, np.concatenate(holders), documents, words, sizes, tested, span)
 
 
 def _contrasts(units: Units, labelling: Labelling) -> Iterable[Contrast]:

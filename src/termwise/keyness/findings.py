@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
+from termwise.base.arrays import Floats
 from termwise.base.errors import check_whole
 from termwise.base.progress import progress
 from termwise.corpus.corpus import Corpus
@@ -16,7 +17,7 @@ from termwise.keyness.correction import q_values
 from termwise.keyness.deconvolution import tag_rates
 from termwise.keyness.design import Design
 from termwise.keyness.examples import choose_documents
-from termwise.keyness.ranking import HOLDS, frex, in_order, rank_words
+from termwise.keyness.ranking import HOLDS, in_order, rank_words
 from termwise.text.phrases import PHRASE_DEPTH, top_phrases
 
 COLUMNS = [
@@ -57,14 +58,13 @@ class Findings:
         depth = n * PHRASE_DEPTH if rules.ngrams > 1 else n
         if underused:
             rows = rows.filter("avoided").sort("group", "avoidance", maintain_order=True)
-        elif frequency_weight in (None, self.frequency_weight):
+        elif frequency_weight is None or frequency_weight == self.frequency_weight:
             rows = rows.filter("favoured")
         else:
-            ranked = pl.col("frequency").is_not_null()
-            rows = rows.filter("favoured", ranked | (pl.col("rank") <= depth))
-            rows = rows.with_columns(score=frex(frequency_weight))
-            order = pl.when(ranked).then(-pl.col("score")).otherwise("rank")
-            rows = in_order(rows, order, self._alphabet)
+            ranked = pl.col("frequency").is_not_null() | (pl.col("rank") <= depth)
+            rows = in_order(
+                rows.filter("favoured", ranked), self.method, frequency_weight, self._alphabet
+            )
         best = rows.filter(pl.int_range(pl.len()).over("group") < depth)
         if depth == n:
             return best
@@ -117,8 +117,8 @@ def find(corpus: Corpus, design: Design, method: str, frequency_weight: float) -
     for family, one, q in zip(design.families, comparisons, q_values(comparisons), strict=True):
         shown = np.flatnonzero(np.isin(family, design.shown))
         rows = one.rows.with_columns(q).filter(pl.col("group").is_in(shown))
-        measures = rates and (rates[0][family.start], rates[1][family.start])
-        rows = rank_words(one, rows, method, frequency_weight, alphabet, measures)
+        shared_out = rates and _shared_out(design, family.start, one.words[0], *rates)
+        rows = rank_words(one, rows, method, frequency_weight, alphabet, shared_out)
         groups.append(_overview(design, family, one, rows)[shown, :])
         ranked.append(rows.with_columns(pl.col("group") + family.start))
     # The rough tests of small groups have served to order their words, and are not to be shown.
@@ -130,6 +130,14 @@ def find(corpus: Corpus, design: Design, method: str, frequency_weight: float) -
     if design.reference is not None and design.reference.is_list:
         rows = rows.with_columns(documents_elsewhere=pl.lit(None, pl.UInt32))
     return Findings(corpus, design, rows, pl.concat(groups), method, frequency_weight)
+
+
+def _shared_out(
+    design: Design, tag: int, words: float, rates: Floats, shares: Floats
+) -> tuple[Floats, Floats]:
+    """A tag's own uses of each term, and the log2 of its rate over its siblings' mean."""
+    siblings = max(design.parents.count(design.parents[tag]) - 1, 1)
+    return rates[tag] * words, np.log2(siblings * shares[tag] / (1 + 1e-9 - shares[tag]))
 
 
 def _overview(design: Design, family: range, one: Comparison, rows: pl.DataFrame) -> pl.DataFrame:

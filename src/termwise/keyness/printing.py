@@ -56,19 +56,23 @@ def _overview(
         ]
         for group in groups
     ]
-    rest = "its siblings" if any(group["parent"] for group in groups) else "all the others"
-    title = (
-        f"Each group{f' of {question.by}' if question.by else ''} is compared with {rest} together"
-    )
-    if question.along:
-        title = f"Words that rise and fall with {question.along}, in each group"
-    elif question.tags:
-        title = "Each tag is compared with documents that lack it but have the same other tags"
-    title += _near(question) + _held_equal(question) + "."
+    title = comparison(question, groups)
     if not any(group["holding"] for group in groups):
         title += " No word holds, so every list could be chance."
     caption = f'{_HOLDING}. "Hold" counts those; a word in (brackets) does not hold.'
     return Grid(header, lines, title, caption, numeric=header[1:3])
+
+
+def comparison(question: Question, groups: list[Row]) -> str:
+    """A sentence on what these rows of `Keywords.groups` are compared with."""
+    rest = "its siblings" if any(group["parent"] for group in groups) else "all the others"
+    column = f" in {question.by!r}" if question.by else ""
+    sentence = f"Each group{column} is compared with {rest} together"
+    if question.along:
+        sentence = f"Words that rise and fall with {question.along}, in each group"
+    elif question.tags:
+        sentence = "Each tag is compared with documents that lack it but have the same other tags"
+    return f"{sentence}{_near(question)}{_held_equal(question)}."
 
 
 def _word_list(rows: list[Row]) -> str:
@@ -82,38 +86,58 @@ def _word_list(rows: list[Row]) -> str:
 def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, last: bool) -> Grid:
     question = findings.design.question
     effect = "Change" if question.along else "Log2 ratio"
-    header = ["", "Word", "Score", "Count", "Docs", "Other count", "Other docs", effect]
+    header = [
+        "",
+        "List" if findings.corpus.rules.dictionary else "Word",
+        "Score",
+        "Count",
+        "Docs",
+        "Other count",
+        "Other docs",
+        effect,
+    ]
     header += ["95% interval", "q", "Holds"]
-    title = _heading(question, group, underused) + _held_equal(question)
+    title = heading(question, group, underused)
     if not group["tested"]:
         title += ". These are not tested."
     elif not group["holding"]:
         title += ". None holds, so all could be chance."
-    falls = bool(question.along) and group["group"].endswith(SIDES[1])
     digits = {"loglog": ".3f", "counts": ".3f", "tfidf": ".5f"}.get(findings.method, ",.1f")
     lines = [
         [str(row["rank"]), row["term"], f"{row['score']:z{digits}}"]
         + ["" if row[name] is None else f"{row[name]:,}" for name in _COUNTS]
-        + _test(row, question, falls)
+        + _test(row, question)
         for row in rows
     ]
     sentences = [] if question.along or question.adjust else _contrary_rates(group, rows)
     if last:
         sentences += _legend(question, findings.method)
-    numeric = [name for name in header if name not in ("Word", "Holds")]
+    numeric = [name for name in header if name not in ("List", "Word", "Holds")]
     return Grid(header, lines, title, " ".join(sentences), numeric)
 
 
-def _heading(question: Question, group: Row, underused: bool) -> str:
+def falls(question: Question, group: str) -> bool:
+    """Whether this group's log ratios are of a fall, and not a rise."""
+    return bool(question.along) and group.endswith(SIDES[1])
+
+
+def per_unit(question: Question) -> str:
+    """What a trend's change is for, as in "for each year"."""
+    unit = question.per or ""
+    return f"{unit} more in {question.along}" if unit[:1].isdigit() else unit
+
+
+def heading(question: Question, group: Row, underused: bool) -> str:
+    """The title of one group's list."""
     if question.along:
-        verb = "fall" if group["group"].endswith(SIDES[1]) != underused else "rise"
+        verb = "fall" if falls(question, group["group"]) != underused else "rise"
         among = f" in {_named(question, group['parent'])}" if group["parent"] else ""
-        return f"Words that {verb} with {question.along}{among}{_near(question)}"
+        return f"Words that {verb} with {question.along}{among}{_near(question)}{_held_equal(question)}"
     verb = "avoids" if underused else "favours"
     subject = f"that {_named(question, group['group'])} {verb}{_near(question)}"
     if group["group"] == f"near {question.near}":
         subject = f"that are {'rare' if underused else 'common'}{_near(question)}"
-    return f"Words {subject}, compared with {group['compared_with']}"
+    return f"Words {subject}, compared with {group['compared_with']}{_held_equal(question)}"
 
 
 def _named(question: Question, name: str) -> str:
@@ -129,12 +153,14 @@ def _held_equal(question: Question) -> str:
     return f", with {question.adjust} held equal" if question.adjust else ""
 
 
-def _test(row: Row, question: Question, falls: bool) -> list[str]:
+def _test(row: Row, question: Question) -> list[str]:
     if row["q_value"] is None:
         return ["", "", "", "untested"]
     effects = [row["log_ratio"], row["log_ratio_low"], row["log_ratio_high"]]
     if question.along:
-        effects = [-effects[0], -effects[2], -effects[1]] if falls else effects
+        effects = (
+            [-effects[0], -effects[2], -effects[1]] if falls(question, row["group"]) else effects
+        )
     effect, low, high = (_change(one) if question.along else f"{one:z.1f}" for one in effects)
     return [effect, f"{low} to {high}", q_text(row["q_value"]), "yes" if row["holds"] else "no"]
 
@@ -166,11 +192,9 @@ def _contrary_rates(group: Row, rows: list[Row]) -> list[str]:
 def _legend(question: Question, method: str) -> list[str]:
     effect = 'A log2 ratio of 1 is twice as often. "Other" is the side compared with.'
     if question.along:
-        unit = question.per or ""
-        each = f"{unit} more in {question.along}" if unit[0].isdigit() else unit
         effect = (
-            f"Change is in the word's rate, for each {each}. Counts are for the documents on the "
-            'side of the mean where it is commoner, and "Other" for the rest.'
+            f"Change is in the word's rate, for each {per_unit(question)}. Counts are for the "
+            'documents on the side of the mean where it is commoner, and "Other" for the rest.'
         )
     return [f"Score is {_SCORES[method]}.", effect, f"{_HOLDING} (q at most 0.05)."]
 

@@ -12,7 +12,7 @@ from termwise.scoring.frex import Frex
 
 METHODS = ("loglog", "counts", *MEASURES)
 HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
-TIED_DIGITS = 12  # scores that agree this far differ only by rounding
+_TIED_DIGITS = 12  # scores that agree this far differ only by rounding
 _USED = pl.col("count") > 0
 
 
@@ -22,49 +22,50 @@ def rank_words(
     method: str,
     frequency_weight: float,
     alphabet: pl.Series,
-    measures: tuple[Floats, Floats] | None = None,
+    shared_out: tuple[Floats, Floats] | None = None,
 ) -> pl.DataFrame:
     """Some groups' `rows`, with q-values, in order; absences that are not significant are dropped.
 
-    Rows gain `rank`, `score`, FREX's two ranks `frequency` and `exclusivity`, `favoured` (the word
+    Rows gain `rank`, `score`, FREX's two parts `frequency` and `exclusivity`, `favoured` (the word
     leans the group's way) and `candidate` (its whole interval does). `alphabet` is each term's
-    place in alphabetical order, which breaks ties. `measures` are each term's frequency and
-    exclusivity, where a model of their own gives them.
+    place in alphabetical order, which breaks ties. `shared_out` is for a tag: each term's uses and
+    log2 ratio, once documents' words are shared out among their tags.
     """
-    rows = _with_rough_tests(rows.filter(_USED | HOLDS), comparison)
+    rows = _with_rough_tests(rows.filter(_USED | HOLDS), comparison).drop("holders")
     rows = rows.with_columns(
         favoured=_USED & (pl.col("log_ratio") > 0), candidate=_USED & (pl.col("log_ratio_low") > 0)
     )
-    last = pl.when(_USED).then(0).otherwise(1e300)
-    if method == "loglog":
-        rows = _with_candidates_ranks(rows, measures).with_columns(score=frex(frequency_weight))
-        # The other words run from those that lean the group's way to those that it avoids.
-        leaning = pl.when("favoured").then("p_value").otherwise(4 - _USED - pl.col("p_value"))
-        order = pl.when("candidate").then(-pl.col("score")).otherwise(leaning)
-    elif method == "counts":
-        rows = _with_raw_ranks(rows, comparison).with_columns(score=frex(frequency_weight))
-        order = last - pl.col("score")
+    if method == "counts":
+        rows = _with_raw_ranks(rows, comparison)
     else:
-        none = pl.lit(None, pl.Float64)
-        scores = MEASURES[method](two_by_two(rows, comparison.words))
-        rows = rows.with_columns(score=scores, frequency=none, exclusivity=none)
-        order = last - pl.col("score")
-    return in_order(rows, order, alphabet).drop("holders")
+        rows = _with_parts(rows, comparison.span, shared_out)
+    if method in MEASURES:
+        rows = rows.with_columns(score=MEASURES[method](two_by_two(rows, comparison.words)))
+    return in_order(rows, method, frequency_weight, alphabet)
 
 
-def frex(frequency_weight: float) -> pl.Expr:
-    """The harmonic mean of the two ranks; 0 for a word that has none."""
-    parts = frequency_weight / pl.col("frequency"), (1 - frequency_weight) / pl.col("exclusivity")
-    return (1 / (parts[0] + parts[1])).fill_null(0)
-
-
-def in_order(rows: pl.DataFrame, key: pl.Expr, alphabet: pl.Series) -> pl.DataFrame:
-    """Sort each group's rows by `key`, and number them in `rank`."""
-    keys = rows.select("group", key=key.round(TIED_DIGITS), term=alphabet.gather(rows["word"]))
+def in_order(
+    rows: pl.DataFrame, method: str, frequency_weight: float, alphabet: pl.Series
+) -> pl.DataFrame:
+    """Sort each group's rows and number them in `rank`. FREX is scored at this weight."""
+    if method not in MEASURES:
+        cost = frequency_weight / pl.col("frequency") + (1 - frequency_weight) / pl.col(
+            "exclusivity"
+        )
+        rows = rows.with_columns(score=(1 / cost).fill_null(0))
+    key = pl.when(_USED).then(0).otherwise(1e300) - pl.col("score")
+    if method == "loglog":
+        # Other words than candidates run from those that lean the group's way to those it avoids.
+        leaning = pl.when("favoured").then("p_value").otherwise(4 - _USED - pl.col("p_value"))
+        key = pl.when("candidate").then(-pl.col("score") - HOLDS).otherwise(leaning)
+    keys = rows.select("group", key=key.round(_TIED_DIGITS), term=alphabet.gather(rows["word"]))
     rows = rows[keys.select(pl.arg_sort_by(keys.columns)).to_series()]
     groups = rows["group"].to_numpy()
     sizes = np.bincount(groups)
-    return rows.with_columns(rank=np.arange(1, len(groups) + 1) - (sizes.cumsum() - sizes)[groups])
+    rows = rows.with_columns(rank=np.arange(1, len(groups) + 1) - (sizes.cumsum() - sizes)[groups])
+    if method == "loglog":  # a word that does not hold scores no more than those that do
+        return rows.with_columns(pl.col("score").cum_min().over("group"))
+    return rows
 
 
 def two_by_two(rows: pl.DataFrame, words: Floats) -> TwoByTwo:
@@ -85,24 +86,26 @@ def _with_rough_tests(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFram
     return pl.concat([rows.filter(~untested), small.with_columns(**ratios, p_value=found[3])])
 
 
-def _with_candidates_ranks(
-    rows: pl.DataFrame, measures: tuple[Floats, Floats] | None
+def _with_parts(
+    rows: pl.DataFrame, span: float, shared_out: tuple[Floats, Floats] | None
 ) -> pl.DataFrame:
-    """Rank each group's candidates by their documents, and by the lower end of their intervals.
+    """FREX's two parts for the candidates, each from 0 to 1.
 
-    Both ranks put the words that hold above the others, so those come first at any weight.
+    Frequency is the log of a word's documents, over that of the group's commonest candidate.
+    Exclusivity is the group's share of the two sides' rates less the other's, (ρ - 1) / (ρ + 1),
+    at the least ratio ρ in the interval. These stand in for ranks, which a thousand scraps from a
+    few odd documents would crowd.
     """
-    own = rows.filter("candidate")
     # Among a few long texts many words are in every one, so counts break ties.
-    values = [pl.col("documents") - 1 / (1 + pl.col("count")), pl.col("log_ratio_low")]
-    if measures is not None:
-        values = [pl.lit(pl.Series(measure[own["word"].to_numpy()])) for measure in measures]
-    own = own.select("group", holds=HOLDS, frequency=values[0], exclusivity=values[1])
-    holds = pl.col("holds")
-    ranks = pl.col("frequency", "exclusivity").rank().over("group", "holds")
-    own = own.select((ranks + holds * (~holds).sum().over("group")) / pl.len().over("group"))
-    places = rows.select(pl.when("candidate").then(pl.col("candidate").cum_sum() - 1)).to_series()
-    return rows.with_columns(column.gather(places) for column in own)
+    uses = pl.col("documents") - 1 / (1 + pl.col("count"))
+    least = pl.col("log_ratio_low").cast(pl.Float64) * span
+    if shared_out is not None:
+        own_uses, ratios = (pl.lit(pl.Series(one[rows["word"].to_numpy()])) for one in shared_out)
+        uses, least = pl.min_horizontal(uses, own_uses), least.clip(upper_bound=ratios.clip(1e-6))
+    frequency = pl.when("candidate").then(uses.log1p())
+    return rows.with_columns(
+        frequency=frequency, exclusivity=pl.when("candidate").then((least * np.log(2) / 2).tanh())
+    ).with_columns(pl.col("frequency") / pl.col("frequency").max().over("group"))
 
 
 def _with_raw_ranks(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:

@@ -67,10 +67,6 @@ class Bands:
         return Nodes.covering(lowest - shift, np.log(tail * longest) + 1 - shift, step)
 
 
-def sample_words(tally: Tally, words: Ints, cells: int) -> Ints:
-    return even_sample(tally.sizes, words, cells)
-
-
 def even_sample(cells_by_word: Ints, words: Ints, cells: int) -> Ints:
     """An even sample of some words, from the commonest to the rarest, of about `cells` cells."""
     sizes = cells_by_word[words]

@@ -80,13 +80,6 @@ class Packing:
         keys.sort()
         return keys
 
-    def loose_keys(self, words: Ints, strata: Ints, counts: Ints) -> Keys:
-        """The sorted keys of cells given one by one."""
-        each_a_document = Chunk(
-            np.arange(len(words) + 1), words.astype(np.int32), counts.astype(np.int32)
-        )
-        return self.keys(each_a_document, strata)
-
     def first_keys(self, words: Ints) -> Keys:
         return words.astype(np.uint64) << np.uint64(self.stratum_bits + self.count_bits)
 
@@ -162,11 +155,6 @@ class Tally:
             np.searchsorted(part.keys, self.packing.first_keys(np.arange(first, last + 1)))
             for part, (first, last) in zip(self._parts, pairwise(self._edges), strict=True)
         ]
-
-    def discard_before(self, word: int) -> None:
-        """Free the cells of earlier words, during a last pass."""
-        for home in range(np.searchsorted(self._edges, word, side="right") - 1):
-            self._parts[home] = _WordRange()
 
     def _homes(self, words: Ints) -> Ints:
         return np.searchsorted(self._edges, words, side="right") - 1

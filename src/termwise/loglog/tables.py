@@ -36,14 +36,6 @@ class Nodes:
         return found
 
 
-def taps(positions: Floats) -> tuple[Ints, Floats]:
-    """For each position, the first of its six nodes and their weights."""
-    whole = np.floor(positions)
-    weights = np.zeros((len(positions), TAPS))
-    _look_up(np.eye(TAPS + 1, TAPS), positions - whole + 2, weights)
-    return whole.astype(np.int64) - 2, weights
-
-
 def table_counts(counts: Ints) -> Ints:
     """The counts for which a table needs a row, in order. Faster than sorting them all."""
     small = np.arange(min(_SMALL_COUNTS, counts.max(initial=0) + 1))
