@@ -7,7 +7,7 @@ import numpy as np
 
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.executor import blocks
-from termwise.keyness.contrasts import FEWEST_UNITS, Damped, Sides
+from termwise.keyness.contrasts import FEWEST_UNITS, Damped, Sides, imbalance
 from termwise.keyness.damping import sum_weighted
 from termwise.keyness.regression import Regression
 from termwise.keyness.units import Units
@@ -85,10 +85,11 @@ class AdjustedContrast:
         sizes = units.sizes @ (sides > _NEGLIGIBLE * usual)
         self.units, self.tested = sizes[0], sizes.min(axis=0) >= FEWEST_UNITS
         sides[sides < 1e-6 * usual] = 0  # rounding, or what is left of a separated label
-        tiny = np.finfo(float).tiny
-        self._evenness = (units.words * units.lengths) @ sides**2
-        self._evenness /= (units.words @ sides) ** 2 + tiny
-        self._imbalance = -np.diff(np.log(units.sizes @ sides + tiny), axis=0)[0]
+        words, sizes = (one @ sides + 1e-100 for one in (units.words, units.sizes))
+        self._evenness = (units.words * units.lengths) @ sides**2 / words**2
+        lengths = (words / sizes)[:, None]
+        deviations = units.sizes @ (sides * (units.lengths[:, None] - lengths)) ** 2
+        self._imbalance = imbalance(words / sizes, deviations / words**2)
 
         mean, *squares = (moment * counted for moment in moments)
         self._for_counts = np.hstack([*sides], dtype=np.float32)
@@ -140,8 +141,10 @@ class AdjustedContrast:
                 totals[row] = np.bincount(cells.strata[own], damped.values[1, own], height)
                 squares[row] = np.bincount(cells.strata[own], damped.values[2, own], height)
             fitted = self._regression.fit((totals / units.words).T).T * units.lengths
-            squares += fitted * (units.sizes * fitted - 2 * totals)
-            sums[chosen[block]] = (squares * self._inflation).astype(np.float32) @ self._for_squares
+            residuals = (squares + fitted * (units.sizes * fitted - 2 * totals)) * self._inflation
+            # In a small block a real excess swells every residual, but no variance exceeds Σ y².
+            both = (one.astype(np.float32) @ self._for_squares for one in (residuals, squares))
+            sums[chosen[block]] = np.minimum(*both)
         return sums
 
 

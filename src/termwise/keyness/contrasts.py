@@ -16,6 +16,9 @@ from termwise.keyness.units import Units
 from termwise.loglog.cells import Cells
 
 FEWEST_UNITS = 5  # a side with fewer documents, or clusters, is not tested
+# Variances are estimated, and the tail is approximate. Without this margin, error rates in noise
+# are near the stated ones on average, and so above them in some corpora.
+_MARGIN = 1.07
 _USUAL_BURST = 5.0  # a dispersion that nine words in ten stay below, in articles and posts
 _TINY = 1e-100
 
@@ -53,7 +56,7 @@ class Sides:
     own: Floats  # the same from the side's own units alone: Σ r² residual²
     least: Floats  # the least variance that is believed, from the side's own units
     evenness: Floats  # Σ (r length)² / (Σ r length)², which is 1 / units if these are alike
-    imbalance: Floats  # the log of the other side's mean length over the group's
+    imbalance: Floats  # how much longer the other side's units are
 
     def test(self, elasticity: Floats, length_elasticity: Floats) -> Floats:
         """Rows of natural log ratios, their two ends, and p-values."""
@@ -61,7 +64,8 @@ class Sides:
         excess = np.maximum(self.damped - self.expected, 0)
         own = (self.own - excess**2 * self.evenness) / np.maximum(1 - self.evenness, 0.1)
         own = np.maximum(own, self.least) / (self.expected + excess)
-        jumps = np.maximum(self.pooled / self.expected, own)
+        pooled = self.pooled / self.expected
+        jumps = _MARGIN * pooled * np.maximum(own.sum(axis=0) / pooled.sum(axis=0), 1)
         # Damping takes more from long texts than from short ones: as much as is seen, within
         # what thinning would take.
         repeats = np.log((self.counts + _TINY) / (self.damped + _TINY))
@@ -72,6 +76,15 @@ class Sides:
         counts, damped, jumps = map(np.ascontiguousarray, (self.counts, self.damped, jumps))
         score_test(counts, damped, jumps, biases, elasticity, found)
         return found
+
+
+def imbalance(lengths: Floats, variances: Floats) -> Floats:
+    """The log of the other side's mean length over the group's, less what chance would give.
+
+    `variances` are those of the two logs. The test's own variance already allows for chance.
+    """
+    gap = np.log(lengths[1] / lengths[0])
+    return gap * np.maximum(1 - 2 * variances.sum(axis=0) / (gap**2 + _TINY), 0)
 
 
 class Contrast(Protocol):
@@ -97,7 +110,7 @@ class PlainContrast:
         sizes, self._words, squares = (np.array([one, one.sum() - one]) for one in by_group)
         self._squares = by_group[2].sum()
         self._evenness = squares / self._words**2
-        self._imbalance = np.diff(np.log(self._words / sizes), axis=0)[0]
+        self._imbalance = imbalance(self._words / sizes, self._evenness - 1 / sizes)
         self.units = sizes[0].astype(int)
         self.tested = sizes.min(axis=0) >= FEWEST_UNITS
 
@@ -149,7 +162,7 @@ class ListContrast:
         expected = counts[1] * self._words[0] / self._words[1]
         unseen = np.maximum(_USUAL_BURST, expected / self.units)
         dispersions = np.where(counts[0] < expected, np.maximum(dispersions, unseen), dispersions)
-        return poisson_test(counts, self._words[:, None], dispersions)
+        return poisson_test(counts, self._words[:, None], _MARGIN * dispersions)
 
 
 def raw_rates(cells: Cells, units: Units) -> tuple[Floats, Floats]:

@@ -8,8 +8,8 @@ from termwise.base.discoveries import benjamini_hochberg
 from termwise.keyness.comparison import Comparison
 
 # A word's weight rises from the least to the most as its least possible p-value falls from
-# exp(-5), which could never hold, to exp(-11), which can among many thousands of words.
-_HOPELESS, _LEAST_WEIGHT, _MOST_WEIGHT = 5.0, 0.05, 6.0
+# exp(-4), which could hardly hold, to exp(-8), which can among thousands of words.
+_HOPELESS, _LEAST_WEIGHT, _MOST_WEIGHT = 4.0, 0.05, 4.0
 
 
 def q_values(comparisons: list[Comparison]) -> list[pl.Series]:

@@ -15,7 +15,7 @@ from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
 
 # The model's a. Fits to real corpora give 3 to 6, over which the test's power hardly changes.
-TAIL = 4.0
+TAIL = 3.0
 
 
 @kernel

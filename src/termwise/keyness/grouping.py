@@ -36,8 +36,8 @@ class Grouping:
 
     def rest_in_words(self, family: range, group: int) -> str:
         if len(family) == 1:  # a tag
-            parent = self.parents[group]
-            return f"the rest of {parent}" if parent else "the documents without it"
+            among = f" of {self.parents[group]}" if self.parents[group] else ""
+            return f"documents{among} that lack it but have the same other tags"
         if len(family) > _NAMED_SIBLINGS + 1:
             return f"the {len(family) - 1:,} other groups together"
         others = [self.names[other] for other in family if other != group]

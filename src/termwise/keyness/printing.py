@@ -66,8 +66,8 @@ def _overview(
 def comparison(question: Question, groups: list[Row]) -> str:
     """A sentence on what these rows of `Keywords.groups` are compared with."""
     rest = "its siblings" if any(group["parent"] for group in groups) else "all the others"
-    column = f" in {question.by!r}" if question.by else ""
-    sentence = f"Each group{column} is compared with {rest} together"
+    column = f"By {question.by}: each" if question.by else "Each"
+    sentence = f"{column} group is compared with {rest} together"
     if question.along:
         sentence = f"Words that rise and fall with {question.along}, in each group"
     elif question.tags:
@@ -129,20 +129,24 @@ def per_unit(question: Question) -> str:
 
 def heading(question: Question, group: Row, underused: bool) -> str:
     """The title of one group's list."""
+    where, held = _near(question), _held_equal(question)
     if question.along:
         verb = "fall" if falls(question, group["group"]) != underused else "rise"
         among = f" in {_named(question, group['parent'])}" if group["parent"] else ""
-        return f"Words that {verb} with {question.along}{among}{_near(question)}{_held_equal(question)}"
+        return f"Words that {verb} with {question.along}{among}{where}{held}"
     verb = "avoids" if underused else "favours"
-    subject = f"that {_named(question, group['group'])} {verb}{_near(question)}"
+    subject = f"that {_named(question, group['group'])} {verb}{where}"
     if group["group"] == f"near {question.near}":
-        subject = f"that are {'rare' if underused else 'common'}{_near(question)}"
-    return f"Words {subject}, compared with {group['compared_with']}{_held_equal(question)}"
+        subject = f"that are {'rare' if underused else 'common'}{where}"
+    rest = group["compared_with"]
+    rest = _named(question, rest) if question.by and not rest.endswith("together") else rest
+    return f"Words {subject}, compared with {rest}{held}"
 
 
 def _named(question: Question, name: str) -> str:
-    column = question.by or question.tags
-    return f"{column} = {name}" if column else name
+    if question.tags:
+        return f"the tag {name}"
+    return f"{question.by} = {name}" if question.by else name
 
 
 def _near(question: Question) -> str:

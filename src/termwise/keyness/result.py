@@ -156,7 +156,7 @@ class Keywords(Result):
         line, question = self._findings.corpus.summary(self.dropped), self._findings.design.question
         if question.assumed:
             line += (
-                f" Documents with the same {question.cluster!r} count as one witness; "
+                f" Documents with the same {question.cluster!r} are one unit of evidence; "
                 '`cluster="none"` takes each as independent.'
             )
         return line
