@@ -3,7 +3,8 @@
     count[d, w] ~ Poisson(length[d] · Σ mix[d, k] · rate[k, w]), over the tags k of document d
     rate[k, w] ~ Gamma(shape SHAPE, mean rate[parent of k, w])
 
-The gamma prior stands in for the paper's log-normal one, and gives EM a closed-form M-step.
+The gamma prior stands in for the paper's log-normal one, and gives EM a closed-form M-step. A
+word counts once in a document, so that bursts set no rate.
 """
 
 from functools import partial, reduce
@@ -46,10 +47,8 @@ def tag_rates(corpus: Corpus, tags: Tags, kept: Bools) -> tuple[Floats, Floats]:
 
 def _shares(chunk: Chunk, tagged: Bools, rates: Floats) -> Ints:
     shares = np.zeros(rates.shape, np.int64)
-    # A word's first use in a document says more than its repeats, which come in bursts.
-    counts = 1 + np.log(chunk.counts)
     tagged, rates = np.require(tagged, None, ["C", "W"]), np.require(rates, None, ["C", "W"])
-    share_out(chunk.bounds, chunk.words, counts, tagged, rates, shares)
+    share_out(chunk.bounds, chunk.words, tagged, rates, shares)
     return shares
 
 

@@ -11,10 +11,8 @@ _EVEN_WORDS = 5.0  # the Dirichlet prior on that mix, as words given to each tag
 
 
 @kernel
-def share_out(
-    bounds: Ints, words: Ints, counts: Floats, tagged: Bools, rates: Floats, shares: Ints
-) -> None:
-    """Add to `shares` (words × tags) each tag's part of each count, given `rates` (likewise)."""
+def share_out(bounds: Ints, words: Ints, tagged: Bools, rates: Floats, shares: Ints) -> None:
+    """Add to `shares` (words × tags) each tag's part of each word, given `rates` (likewise)."""
     tags = np.empty(tagged.shape[1], np.int64)
     mix, taken = np.empty(len(tags)), np.empty(len(tags))
     for document in range(len(bounds) - 1):
@@ -31,7 +29,7 @@ def share_out(
                 for place in range(size):
                     total += mix[place] * rates[word, tags[place]]
                 for place in range(size):
-                    share = counts[cell] / total * mix[place] * rates[word, tags[place]]
+                    share = mix[place] * rates[word, tags[place]] / total
                     taken[place] += share
                     if not steps_left:
                         shares[word, tags[place]] += int(share * UNIT + 0.5)
