@@ -31,8 +31,10 @@ def test_a_tag_is_not_credited_with_its_companion_s_words():
     _, rates, exclusivity = fitted(counts, cells)
     of_b = slice(50, 100)
     assert counts[:2000, of_b].sum() / counts[:2000].sum() > 4 * truth["a"][of_b].sum()
-    np.testing.assert_allclose(rates[0, of_b].sum(), truth["a"][of_b].sum(), rtol=0.25)
-    np.testing.assert_allclose(rates[0, :50].sum(), truth["a"][:50].sum(), rtol=0.05)
+    present = -np.expm1(-30 * truth["a"])  # a word counts once in a document
+    present /= present.sum()
+    np.testing.assert_allclose(rates[0, of_b].sum(), present[of_b].sum(), rtol=0.25)
+    np.testing.assert_allclose(rates[0, :50].sum(), present[:50].sum(), rtol=0.05)
     np.testing.assert_allclose(exclusivity.sum(axis=0), 1)
 
 
