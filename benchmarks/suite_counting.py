@@ -9,8 +9,8 @@ from icu4py.breakers import WordBreaker
 from sklearn.feature_extraction.text import CountVectorizer
 
 import termwise as tw
-from benchmarks.corpora import NEWSGROUPS, fortunes, grown_newsgroups
-from benchmarks.harness import DATA, SCRATCH, call, race
+from benchmarks.corpora import NEWSGROUPS, fortunes, grown_newsgroups, simulated
+from benchmarks.harness import DATA, SCRATCH, call, race, termwise
 
 
 def icu_words(text):
@@ -48,6 +48,22 @@ def run():
         1,
         "CountVectorizer + ICU",
         **segmented,
+    )
+
+    tweets = DATA / "health_tweets.parquet"
+    race(
+        "`read`, health_tweets, cleaned",
+        call(lambda: tw.read(tweets).counts),
+        call(lambda: CountVectorizer(min_df=2).fit_transform(pd.read_parquet(tweets)["text"])),
+        "pandas + CountVectorizer, not cleaned",
+    )
+    line = ("keywords", simulated(300), "--by", "group")
+    race(
+        "`keywords`, 300 MB of clean text",
+        termwise(*line),
+        termwise(*line, "--no-clean", "--keep-duplicates"),
+        "termwise without cleaning or the search for repeats",
+        repeats=2,
     )
 
     SCRATCH.mkdir(exist_ok=True)

@@ -77,8 +77,11 @@ def find_repeats(
     `map_chunks` calls a function with each chunk and which of its documents are no surplus copy.
     """
     share = min(SAMPLED_SHINGLES / max(words, 1), 1)
-    sample = np.concatenate(list(map_chunks(partial(_sample, wanted=random_filter(share)))))
-    candidates = repeated_keys(sample, max(int(share * MIN_DOCUMENTS), 2))
+    sample = bytearray()  # which grows without a second copy
+    for hashes in map_chunks(partial(_sample, wanted=random_filter(share))):
+        sample += hashes.data
+    candidates = repeated_keys(np.frombuffer(sample, np.uint64), max(int(share * MIN_DOCUMENTS), 2))
+    del sample
     if not len(candidates):
         return None
     documents = np.zeros(len(candidates), np.int64)

@@ -83,7 +83,7 @@ def stem_words(words: list[str], stemmer: str) -> list[str]:
     if stemmer not in Stemmer.algorithms():
         raise TermwiseError(
             f"This PyStemmer has no stemmer for {stemmer.title()}. "
-            "Upgrade it with: pip install --upgrade pystemmer"
+            "Upgrade it with: pip install -U pystemmer"
         )
     stems: list[str] = Stemmer.Stemmer(stemmer, 0).stemWords(words)  # no cache: each comes once
     return stems
