@@ -28,6 +28,11 @@ class SortedTokens:
     reposts: Bools  # for each text, whether it opens with "RT"
     broken: Ints  # the offset of each word that may go on after a hyphen at a line's end
 
+    @classmethod
+    def all_kept(cls, words: Words, texts: int) -> "SortedTokens":
+        none = np.empty(0, np.int32)
+        return cls(words, none, {}, np.zeros(texts, np.bool_), none)
+
 
 def sort_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> SortedTokens:
     spans, marks = join_compounds(words.data, words.spans, only_links=False)

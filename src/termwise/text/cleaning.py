@@ -31,10 +31,7 @@ _ESCAPE = (
 # The apostrophe of "don't", lost on the way through another encoding.
 _APOSTROPHE = r"""(?:["?\x92]|\ufffd{1,3})((?:[stdm]|re|ve|ll) )"""
 _ENTITY = r"&(?:amp;)*(?:#?[a-zA-Z0-9]{1,31};|(?:amp|nbsp|quot)(?:$| ))"
-_HTML = (
-    r"(?i:</[a-z][a-z0-9:]*>|<(?:br|hr|p|li|div) ?/?>|<!--[^<]*-->"
-    r"""|<[a-z][a-z0-9]* [a-z-]+=["'])"""
-)
+_HTML = r"(?i:</[a-z][a-z0-9:]*>|<(?:br|hr|p|li|div) ?/?>|<!--[^<]*-->|<[a-z][a-z0-9]* [a-z-]+=)"
 _NO_TAG = re.compile(r"<(?!!--|![A-Za-z\[]|\?|/?[a-zA-Z][\w:-]*(?:\s[^<>=]*=[^<>]*|\s*/?)>)")
 # These tags may stand inside a word. Any other parts words.
 _INLINE = "a|abbr|b|big|em|font|i|mark|s|small|span|strong|u|wbr"

@@ -2,7 +2,6 @@
 
 import string
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -57,21 +56,17 @@ def tokenise(texts: pl.Series, rules: WordRules) -> Tokens:
     written, guessed = segment(found.kept) if has_unspaced else (found.kept, 0)
     text_bounds = written.bounds(text_starts)
     bounds, sources = _cut_passages(text_bounds, rules.segment)
-
-    # Folding is slow, so it is done once for each distinct spelling.
-    spellings, first = written.numbered()
     halves = written.bounds(found.broken)
-    halves = halves[~np.isin(halves + 1, bounds)]
+    halves = halves[~np.isin(halves + 1, bounds)]  # the other half must be in the same document
     joined = written.take(np.column_stack([halves, halves + 1]).ravel()).packed(2).lines()
+
+    # Folding is slow, so it is done once for each distinct spelling. The joined words come last.
+    spellings, first = written.numbered()
     forms = written.take(first).packed().extended(joined.replace(" ", ""))
     forms = forms if rules.own_tokens else _folded(forms, rules)
     keys = forms.fingerprints()
-    numbers, new = Numbering().add(keys)
-    broken, unbroken = (
-        np.column_stack([halves, numbers[len(first) :]]),
-        new.searchsorted(len(first)),
-    )
-    numbers, forms, keys = numbers.take(spellings), forms.take(new), keys[new]
+    form_of, new = Numbering().add(keys)
+    numbers, forms, keys = form_of.take(spellings), forms.take(new), keys[new]
     if rules.ngrams > 1:
         numbers, forms = _add_phrases(written, numbers, forms, bounds, rules)
         keys = forms.fingerprints()
@@ -84,8 +79,8 @@ def tokenise(texts: pl.Series, rules: WordRules) -> Tokens:
         sources,
         text_starts,
         guessed,
-        broken,
-        int(unbroken),
+        np.column_stack([halves, form_of[len(first) :]]),
+        int(new.searchsorted(len(first))),
         found.reposts,
         amounts | found.amounts,
     )
@@ -110,23 +105,19 @@ def _is_cleaned(texts: pl.Series, rules: WordRules) -> bool:
 
 def _find_tokens(texts: pl.Series, rules: WordRules) -> tuple[SortedTokens, Ints, bool]:
     """The tokens, where each text starts among them, and whether any is of an unspaced script."""
-    none = np.empty(0, np.int32)
-    plain = partial(
-        SortedTokens, left_out=none, amounts={}, reposts=np.zeros(len(texts), np.bool_), broken=none
-    )
     if rules.own_tokens and not _is_cleaned(texts, rules):
         words, text_starts = _own_words(texts, rules.tokenizer)
-        return plain(words), text_starts, False
+        return SortedTokens.all_kept(words, len(texts)), text_starts, False
     data, text_starts = _joined(texts)
     spans, has_unspaced = find_words(data, rules.language in ELIDING)
     if not rules.clean:
         spans, _ = join_compounds(data, spans, only_links=True)
-        return plain(Words(data, spans)), text_starts, has_unspaced
+        return SortedTokens.all_kept(Words(data, spans), len(texts)), text_starts, has_unspaced
     found = sort_tokens(Words(data, spans), text_starts, rules.keep)
     if not rules.own_tokens:
         return found, text_starts, has_unspaced
     words, text_starts = _own_words(_blanked(data, text_starts, found.left_out), rules.tokenizer)
-    return replace(found, kept=words, broken=none), text_starts, False
+    return replace(found, kept=words, broken=found.broken[:0]), text_starts, False
 
 
 def _blanked(data: Bytes, text_starts: Ints, spans: Ints) -> pl.Series:

@@ -18,7 +18,7 @@ from termwise.base.files import PathLike
 from termwise.io.named_lists import NamedLists, read_named_lists
 from termwise.io.streams import read_text
 from termwise.text.addresses import KINDS
-from termwise.text.cleaning import check_pattern
+from termwise.text.cleaning import any_of, check_pattern
 from termwise.text.compounds import join_compounds
 from termwise.text.languages import (
     ELIDING,
@@ -125,6 +125,8 @@ class WordRules:
             check_choice("`keep=`", kind, KINDS)
         for pattern in (patterns := _strings("drop", drop)):
             check_pattern(pattern)
+        if len(patterns) > 1:
+            check_pattern(any_of(patterns))
         rules = cls(
             segment=segment and int(segment),
             language=code,
