@@ -154,3 +154,14 @@ def test_polars_categories_do_not_take_the_order_of_the_rows(tmp_path):
     sides = pl.Series(["south", "north"], dtype=pl.Categorical)
     pl.DataFrame({"text": "oak", "side": sides}).write_parquet(tmp_path / "a.parquet")
     assert as_labels(tw.read(tmp_path / "a.parquet").metadata["side"]).names == ["north", "south"]
+
+
+def test_long_identifiers_and_narrow_numbers_compare_exactly():
+    frame = {
+        "text": TEXTS,
+        "id": [10**18 + n for n in range(4)],
+        "x": np.float32([0.1, 0.2, 0.1, 1]),
+        "n": np.uint8([0, 1, 2, 3]),
+    }
+    assert rows(frame, f"id in ({10**18 + 1}, 1.5)") == [2]
+    assert rows(frame, "x = 0.1 and n > -1") == [1, 3]

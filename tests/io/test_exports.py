@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from datetime import date, datetime
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -123,6 +124,19 @@ def test_r_s_data_frames(tmp_path):
     rdata.write_rds(tmp_path / "b.rds", 3)
     with pytest.raises(tw.TermwiseError, match="holds no data frame"):
         tw.read(tmp_path / "b.rds")
+
+
+def test_what_r_itself_saved():
+    """See samples/make.R."""
+    pytest.importorskip("rdata")
+    samples = Path(__file__).parent / "samples"
+    assert tw.read(samples / "tibble.rds").metadata.rows() == [
+        ("north", date(2020, 1, 31), datetime(2020, 1, 31, 23, 30), "Tory"),
+        (None, None, None, None),
+        ("south", date(1960, 1, 1), datetime(2021, 2, 1, 1), None),
+    ]
+    corpus = tw.read(samples / "corpus.rds")
+    assert (corpus.texts([0]), corpus.metadata.row(0)) == (["the café oak"], ("a", 2020))
 
 
 @pytest.mark.parametrize(

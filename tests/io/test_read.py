@@ -305,17 +305,24 @@ def test_no_damage_ends_in_a_traceback(tmp_path, name, at, lost, added):
         assert len(corpus.texts(range(len(corpus)))) == corpus.counts.shape[0]
 
 
-@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("separator", [",", ", ", "\t"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n\r\n"])
 @pytest.mark.parametrize("closing", ['yew"', '5" yew', "yew"])
 @pytest.mark.parametrize("text_place", [0, 1, 2])
-def test_stray_quotes_never_swallow_rows(tmp_path, separator, closing, text_place):
+def test_stray_quotes_never_swallow_rows(tmp_path, separator, line_end, closing, text_place):
     rows = [["id", "group"], *([str(n), "ab"[n % 2]] for n in range(5))]
     for row, text in zip(rows, ["text", "ash", '"oak', "elm", closing, "fir"], strict=True):
         row.insert(text_place, text)
-    file = save(tmp_path, "a.csv", "\n".join(map(separator.join, rows)))
-    with pytest.raises(tw.TermwiseError, match=r'quote on line 3 .* `quotes="none"`'):
+    file = save(tmp_path, "a.csv", line_end.join(map(separator.join, rows)))
+    with pytest.raises(tw.TermwiseError, match=r'quote on line [35] .* `quotes="none"`'):
         tw.read(file)
     assert len(read_table(file, quotes="none")) == 5
+
+
+def test_cells_of_several_lines_are_not_taken_for_rows(tmp_path):
+    texts = ["the oak\n", "Dear Sir,\nthe oak", "the oak\n\nwell, an elm", "1,000 oaks\nand\nmore"]
+    for frame in (pl.DataFrame({"n": "1", "text": texts}), pl.DataFrame({"text": texts, "n": "1"})):
+        assert read_table(save(tmp_path, "a.csv", frame.write_csv())).equals(frame)
 
 
 def test_short_rows_keep_their_places(tmp_path):

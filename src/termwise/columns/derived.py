@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import polars as pl
@@ -62,7 +61,9 @@ def missing_values(given: Any) -> list[str]:
 
 
 def _as_list(given: Any) -> list[Any]:
-    return [] if given is None else [given] if isinstance(given, str | Real) else list(given)
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def without_values(frame: pl.DataFrame, missing: list[str]) -> pl.DataFrame:

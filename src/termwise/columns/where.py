@@ -8,7 +8,7 @@ import operator
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -43,8 +43,9 @@ class Condition:
         cells = {}
         for test in self._tests:
             column = frame[name := find_column(test.column, frame.columns, "`where=`")]
+            if column.dtype == pl.List(pl.String) and test.verb in ("contains", "missing"):
+                column = column.list.join(" ")
             if test.verb == "contains":
-                column = column.list.join(" ") if column.dtype == pl.List(pl.String) else column
                 part = loosely(test.values[0].text)
                 cells[str(test)] = label_keys(column).str.contains(part, literal=True)
             elif column.dtype == pl.String:
@@ -83,8 +84,14 @@ class _Column:
         values = as_quantity(self._cells, self._notation)
         if values.dtype == pl.Datetime:
             return values.dt.replace_time_zone(None)
-        is_fraction = values.dtype.is_numeric() and not values.dtype.is_integer()
-        return values.cast(pl.String).cast(pl.Float64).fill_nan(None) if is_fraction else values
+        if values.dtype.is_integer():
+            return values.cast(pl.Int128)
+        # By way of text, a 32-bit 0.1 becomes the 0.1 that was typed.
+        return (
+            values.cast(pl.String).cast(pl.Float64).fill_nan(None)
+            if values.dtype.is_numeric()
+            else values
+        )
 
     def test(self, test: Test) -> pl.Series:
         if test.verb == "missing":
@@ -105,8 +112,8 @@ class _Column:
         """A typed value, and its unit: a year, month or day stands for the whole of it."""
         kind = self._quantity.dtype
         if kind.is_numeric() and _NUMBER.fullmatch(text):
-            is_whole = re.fullmatch(r"[-+]?\d{1,19}", text) and abs(int(text)) < 2**63
-            return "", int(text) if is_whole else float(text)
+            is_exact = kind.is_integer() and re.fullmatch(r"[-+]?\d{1,30}", text)
+            return "", int(text) if is_exact else float(text)
         notation = Notation("point", self._notation.date_order)
         limit = as_quantity(pl.Series(self._cells.name, [text]), notation)
         if kind.is_numeric() and limit.dtype.is_numeric():
@@ -126,37 +133,34 @@ class _Column:
         return self._quantity.cast(pl.Datetime).dt.truncate(unit) if unit else self._quantity
 
     def _among(self, values: Iterable[Value]) -> pl.Series:
-        labels = self._keys.drop_nulls().unique()
+        """Rows that are spelled as one of `values` is, or else equal it as a number or date."""
         keys = {loosely(value.text): value for value in values}
-        found = set(labels.filter(labels.is_in(list(keys))))
-        tests = [self._keys.is_in(list(keys))]
-        # By value, 2 equals 2.0 and a year holds its days. A code such as 002 equals only itself.
+        holds = self._keys.is_in(list(keys))
+        found = set(self._keys.filter(holds).unique())
         limits: dict[str, dict[str, Any]] = {}
         for key, value in keys.items():
-            is_number = _NUMBER.fullmatch(key) and not value.quoted
-            if is_number or re.match(r"\d+[-/q]\d", key):
-                try:
-                    if limit := self._limit(key):
-                        limits.setdefault(limit[0], {})[key] = limit[1]
-                except AmbiguousError:
-                    if key not in found:  # as it is spelled
-                        raise
+            is_number = _NUMBER.fullmatch(key) and not (value.quoted and key in found)
+            try:
+                if (is_number or re.match(r"\d+[-/q]\d", key)) and (limit := self._limit(key)):
+                    limits.setdefault(limit[0], {})[key] = limit[1]
+            except AmbiguousError:
+                if key not in found:
+                    raise
         for unit, wanted in limits.items():
             measured = self._measured(unit)
-            numbers = pl.Series(list(wanted.values()), strict=False)
-            if not unit and numbers.dtype.is_float():
-                measured = measured.cast(pl.Float64)
-            numbers = numbers.cast(measured.dtype, strict=False)
-            equal = measured.is_in(numbers.implode()) & ~self._keys.str.contains(r"^0\d+$")
-            tests.append(equal.fill_null(False))
-            met = numbers.is_in(measured.filter(equal).unique().implode())
-            found |= {key for key, is_met in zip(wanted, met, strict=True) if is_met}
-        self._report([value.text for key, value in keys.items() if key not in found], labels)
-        return reduce(operator.or_, tests)
+            met = set(wanted.values()).intersection(measured.unique())
+            equal = measured.is_in(
+                pl.Series(list(met), strict=False).cast(measured.dtype).implode()
+            )
+            # A code such as 002 equals only itself.
+            holds |= (equal & ~self._keys.str.contains(r"^0\d+$")).fill_null(False)
+            found |= {key for key, limit in wanted.items() if limit in met}
+        self._report([value.text for key, value in keys.items() if key not in found])
+        return holds
 
-    def _report(self, absent: list[str], labels: pl.Series) -> None:
+    def _report(self, absent: list[str]) -> None:
         """A value that no row has may be mistyped. "wave 3" is no slip for "wave 2", though."""
-        name = self._cells.name
+        name, labels = self._cells.name, self._keys.drop_nulls().unique()
         for text in absent[:20] if len(labels) <= MAX_GROUPS else []:
             for near in get_close_matches(loosely(text), labels, 1, 0.8):
                 if re.sub(r"\d", "", near) != re.sub(r"\d", "", loosely(text)):

@@ -14,7 +14,7 @@ from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.io.frames import text_sizes
 
-UNNAMED = "\0"  # the column for texts that were given without one
+UNNAMED = "(the texts)"  # the column for texts that were given without one
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,8 @@ def _frequency_list(file: File) -> pl.DataFrame | None:
     if re.fullmatch(r"\d[\d,. ]*", count):  # the first row is no header
         table = open_table(file, Layout(header_row=0))
     frame = whole_frame(table)
-    terms, cells = (frame[:, sample.columns.index(name)] for name in (term, count))
-    return _totals(terms, cells, file)
+    terms, numbered = (frame[:, sample.columns.index(name)] for name in (term, count))
+    return _totals(terms, numbered, file)
 
 
 def _share(cells: pl.Series, pattern: str) -> float:

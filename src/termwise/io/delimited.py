@@ -158,7 +158,9 @@ def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
             rows[0] = ["row name", *rows[0]]
         names, skipped = find_header(rows, layout, stream.file.name)
         offset = int([0, *ends, len(head)][skipped])
-        dialect = replace(dialect, bare_na=_quotes_all_words(head, offset, dialect))
+        is_padded = all(cell.startswith(" ") for cell in rows[max(skipped - 1, 0)][1:])
+        bare_na = _quotes_all_words(head, offset, dialect)
+        dialect = replace(dialect, bare_na=bare_na, is_padded=is_padded)
         body = _Body(stream, dialect, names, start + offset)
     return Table(Separately(body) if stream.seekable else [body])
 

@@ -32,9 +32,11 @@ def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
         series = values
     elif kind == "category":  # of pandas
         factor: Any = getattr(values, "array", values)
-        series = as_factor(_from_objects(factor.categories), factor.codes)
+        series = as_factor(as_series(factor.categories, what), factor.codes)
     elif kind.startswith("period"):
         series = _from_objects(values)
+    elif kind.endswith("[pyarrow]"):
+        series = _from_arrow(getattr(values, "array", values).__arrow_array__())  # type: ignore[union-attr]
     elif re.match(r"datetime64.*([-+]\d|Offset)", kind):  # Polars takes only named zones
         series = pl.Series(getattr(values, "dt", values).tz_localize(None))  # type: ignore[union-attr]
     elif hasattr(values, "null_count"):  # of Arrow
@@ -65,7 +67,9 @@ def as_text(values: pl.Series) -> pl.Series:
     if values.dtype.is_float():  # pandas makes floats of whole numbers that have a gap
         return text.str.strip_suffix(".0")
     if values.dtype == pl.Datetime:
-        return text.str.replace(r"( 00:00:00)?\.0+$", "")
+        return (
+            values.dt.replace_time_zone(None).cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
+        )
     return text
 
 
@@ -208,7 +212,7 @@ def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
             kinds.setdefault(name, {})[kind] = None
     shared = {name: _shared_type(list(own)) for name, own in kinds.items() if len(own) > 1}
     frames = [
-        frame.with_columns(as_text(c).cast(kind) for c in frame if (kind := shared.get(c.name)))
+        frame.with_columns(as_text(c).cast(one) for c in frame if (one := shared.get(c.name)))
         if shared
         else frame
         for frame in frames

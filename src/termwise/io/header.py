@@ -94,9 +94,8 @@ def _header_place(rows: Sequence[Sequence[str]], text: str | Sequence[str] | Non
     if widths.count(widths[0]) < 0.7 * len(widths):
         likely = next(place for place in range(after_gap, full + 1) if filled[place])
 
-    wanted = {
-        loosely(str(one)) for one in ([text] if isinstance(text, str) else text or TEXT_NAMES)
-    }
+    given = text if isinstance(text, list | tuple) else [text]
+    wanted = {loosely(str(one)) for one in (given if text else TEXT_NAMES)}
     named = [place for place, row in enumerate(rows) if wanted & set(map(loosely, row))]
     if not text:  # "text" may also be a value, so it counts only where a table could begin
         named = [place for place in named if place == 0 or not filled[place - 1]]

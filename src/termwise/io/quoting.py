@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from termwise.base.arrays import Ints
+from termwise.base.arrays import Bools, Bytes, Ints
 
 _QUOTE, _SPACE, _FEED, _RETURN = b'" \n\r'
 _CELLS_TRIED = 100  # of several lines, in each span
@@ -22,6 +22,7 @@ class Dialect:
     separator: str  # a line feed where there is one column
     quotes: str | None  # None where the user has not said
     bare_na: bool = False  # NA without quotes is missing, as R writes it
+    is_padded: bool = False  # a space follows each separator, even in the header
 
     def rows(self, text: str) -> Iterator[list[str]]:
         """Rows of any length in `standard` text, by Python's slower parser."""
@@ -67,17 +68,24 @@ class Dialect:
         ends = self._end_cells(data, closes)
         if not ends.all():
             return int(opens[~ends][0])
-        # A cell is suspect if each of its lines would make a whole row. In prose, a comma comes
-        # before a space, or ends a line such as "Dear Sir,".
         opens, lines = opens[:_CELLS_TRIED], lines[:_CELLS_TRIED]
-        marks = np.flatnonzero(codes[: breaks[lines[-1, 1]]] == ord(self.separator))
-        marks = marks[~np.isin(codes[marks + 1], [_SPACE, *([_FEED, _RETURN] * (width == 2))])]
-        misfits = np.cumsum(
-            np.append(0, np.diff(marks.searchsorted(breaks), prepend=0) != width - 1)
-        )
-        suspects = opens[misfits[lines[:, 1] + 1] == misfits[lines[:, 0]]]
-        # Among many cells of several lines, a few fit by chance.
+        suspects = opens[self._look_like_rows(codes, breaks[: lines[-1, 1] + 1], lines, width)]
+        # Among many cells of several lines, a few look so by chance.
         return int(suspects[0]) if width > 1 and 20 * len(suspects) >= len(opens) else None
+
+    def _look_like_rows(self, codes: Bytes, breaks: Ints, lines: Ints, width: int) -> Bools:
+        """For each first and last line: whether most lines between have a cell for each column."""
+        marks = np.flatnonzero(codes[: breaks[-1]] == ord(self.separator))
+        if self.separator in ",;" and not self.is_padded:
+            # In prose these come before a space, or end a line such as "Dear Sir,".
+            marks = marks[~np.isin(codes[marks + 1], [_SPACE, *[_FEED, _RETURN] * (width == 2)])]
+        is_row = np.diff(marks.searchsorted(breaks), prepend=0) == width - 1
+        is_filled = np.diff(breaks, prepend=-1) > 2
+        rows, filled = (np.append(0, np.cumsum(flags)) for flags in (is_row, is_filled))
+        first, after = lines[:, 0], lines[:, 1] + 1
+        needed = np.maximum(0.7 * (filled[after] - filled[first]), 1)
+        found: Bools = rows[after] - rows[first] > needed
+        return found
 
     def cell_quotes(self, data: bytes) -> Ints:
         """The offsets of the quotes that open and close cells, in turn."""
@@ -116,8 +124,8 @@ class Dialect:
 
     def _end_cells(self, data: bytes, closes: Ints) -> Any:
         codes = np.frombuffer(data, np.uint8)
-        is_padded = (codes[closes + 1] == _SPACE) & (self.separator != " ")
-        return self._is_boundary(codes[closes + 1 + is_padded])
+        has_space = (codes[closes + 1] == _SPACE) & (self.separator != " ")
+        return self._is_boundary(codes[closes + 1 + has_space])
 
     def _is_boundary(self, codes: Any) -> Any:
         return (codes == ord(self.separator)) | (codes == _FEED) | (codes == _RETURN)
