@@ -154,8 +154,49 @@ def test_a_reference_is_named_and_has_its_side(visit, corpus, screen):
     assert "never occurs in port" in said and "times as often" not in said
     assert "only here" in page.inner_text("#words tbody tr")
     assert "the rest" not in page.inner_text("main")
+    assert "town was compared with port" in page.inner_text("#methods")
     words = page.locator("#sides .names text").all_text_contents()
     assert "mayor" in words[:4] and "cargo" in words[-4:]
+
+
+@pytest.fixture(scope="module")
+def trends(posts):
+    years = pl.col("year") - 1990
+    extra = pl.lit(" solar").repeat_by(years // 6), pl.lit(" coal").repeat_by(4 - years // 6)
+    texts = pl.concat_str("text", *(words.list.join("") for words in extra))
+    return tw.keywords(tw.Corpus.from_frame(posts.with_columns(text=texts), "text"), along="year")
+
+
+def test_a_trend_has_its_change_and_its_line(visit, trends, screen):
+    page = visit(trends, "#word=coal")
+    row = trends.top(1).filter(group="falls").row(0, named=True)
+    assert row["term"] == "coal" and page.inner_text("#word h3") == "coal Falls"
+    assert f"changes by −{1 - 2 ** -row['log_ratio']:.0%} for each" in page.inner_text("#word")
+    expect(page.locator("#trend .mark-area path")).to_be_visible()
+    line = [point["y"] for point in trends.plot("trend", term="coal").spec["data"][0]["values"]]
+    assert line[0] > 400 and line[-1] == 0
+    sides = {one["label"]: one["value"] for one in trends.plot("sides").spec["data"][0]["values"]}
+    assert sides["coal"] < 0 < sides["solar"]
+
+
+def test_every_question_is_named_in_the_methods(visit, posts, corpus, screen):
+    tagged = posts.with_columns(tags=pl.concat_list("place", "half"))
+    port = tw.Corpus.from_frame(posts.filter(place="port"), "text", language="en")
+    questions = {
+        "with year held equal|clustered by “private”|were not stemmed|links, mentions": tw.keywords(
+            corpus, "place", adjust="year", cluster="private"
+        ),
+        "Deconvolution": tw.keywords(tw.Corpus.from_frame(tagged, "text"), tags="tags"),
+        "Snowball stemmer for English": tw.keywords(
+            port, against={"cargo": 1, "w0": 900, "w1": 800}
+        ),
+        "within 5 words of “cargo”": tw.keywords(corpus, near="cargo"),
+    }
+    for phrases, result in questions.items():
+        page = visit(result)
+        assert all(phrase in page.inner_text("#methods") for phrase in phrases.split("|"))
+        assert listed(page)[:3] == best(result, result.groups["group"][0], 3)
+        assert page.locator("#excerpts mark").count()
 
 
 def test_counts_in_a_group_too_small_to_test(visit, corpus):

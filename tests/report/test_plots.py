@@ -68,7 +68,7 @@ def test_charts_hold_the_tables_figures(keywords, topics, corpus):
 def test_markup_and_control_characters_stay_text():
     corpus = tw.Corpus.from_texts([["<a>&", "x"]] * 6 + [["y", "x"]] * 6)
     result = tw.keywords(corpus, groups=["</svg>\x07'"] * 6 + ["z"] * 6)
-    assert {"<a>&", "Words that define </svg> '"} <= set(texts(result.plot()))
+    assert {"<a>&", "Words that </svg> ' favours, compared with z"} <= set(texts(result.plot()))
     assert "Mine" in texts(result.plot(title="Mine", width=300))
 
 

@@ -6,7 +6,6 @@ from termwise.report.charts import vega
 from termwise.report.charts.vega import (
     BY_KIND,
     IS_CHOSEN,
-    PLOT_HEIGHT,
     Axis,
     Spec,
     at,
@@ -158,7 +157,7 @@ def curve(x: Axis, y: Axis, dotted: bool = False, series: str | None = None) -> 
     ]
     legend = {"title": series, "stroke": "colour", "strokeDash": "dash", "symbolType": "stroke"}
     return chart(
-        PLOT_HEIGHT if dotted else 220,
+        230,
         transform=_reach("y"),
         scales=[x.scale("x", "x"), y.scale("y", "least", "most", padding=10 * dotted), *styles],
         axes=[x.axis("x"), y.axis("y")],

@@ -11,7 +11,7 @@ import vl_convert
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.errors import check_choice
 from termwise.base.files import PathLike, atomic_write
-from termwise.report.charts.vega import CONTRARY, DOUBTFUL, MUTED, PLAIN, Spec
+from termwise.report.charts.vega import CONTRARY, DOUBTFUL, MUTED, PLAIN, Axis, Spec
 
 _PNG_SCALE = 3  # about 300 dots an inch at a page's width
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -67,6 +67,21 @@ def filled(spec: Spec, rows: pl.DataFrame, title: str, **signals: Any) -> Spec:
             for one in spec["signals"]
         ],
     }
+
+
+def in_words(values: pl.Series) -> pl.Series:
+    """Values of a covariate, as a reader would write them."""
+    if values.dtype.is_float():
+        distinct = values.unique()
+        return values.replace_strict(distinct, [f"{value:.6g}" for value in distinct])
+    return (values.dt.date() if values.dtype == pl.Datetime else values).cast(pl.String)
+
+
+def along_axis(values: pl.Series, title: str) -> tuple[Axis, pl.Series]:
+    """An axis for numbers or dates, and their places on it."""
+    if values.dtype in (pl.Date, pl.Datetime):
+        return Axis(title, type="utc"), values.cast(pl.Datetime("ms")).dt.epoch("ms")
+    return Axis(title, "~r"), values.cast(pl.Float64)
 
 
 def verdict(effect: str) -> pl.Expr:

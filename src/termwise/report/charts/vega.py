@@ -85,7 +85,7 @@ _THEME = {
 class Axis:
     title: str
     format: str | None = None  # d3's notation
-    type: str = "linear"  # or "log", or "utc" for milliseconds
+    type: str = "linear"  # or "log", "symlog", or "utc" for milliseconds
     zero: bool = False
     ticks: Sequence[float] | None = None
 

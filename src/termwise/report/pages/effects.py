@@ -9,7 +9,7 @@ from termwise.base.progress import quiet
 from termwise.columns.formulas.variables import is_quantity
 from termwise.labels.result import Labels
 from termwise.report.charts import basic as charts
-from termwise.report.charts.figure import filled, verdict
+from termwise.report.charts.figure import along_axis, filled, in_words, verdict
 from termwise.report.charts.vega import PLAIN, SERIES_COLOURS, Axis, Spec
 from termwise.report.pages.labels import described, one_topic
 from termwise.report.views import Page
@@ -41,7 +41,6 @@ def part(topics: Topics, labels: Labels, regression: dict[str, Any]) -> Page:
         predicted.append({"title": _over_and_by(over, by), "cut": cut})
     data = {
         "covariates": covariates,
-        "verdicts": _VERDICTS,
         "effects": charts.intervals(_EFFECT, _VERDICTS, origin=0),
         "predicted": predicted,
         "predictions": [spec for spec, _ in predictions],
@@ -92,7 +91,10 @@ def _effect_rows(effects: pl.DataFrame, labels: Labels) -> pl.DataFrame:
         value=100 * pl.col("estimate"),
         kind=verdict("estimate"),
     )
-    return rows.with_columns(tip=_tip("value", " points"))
+    return rows.with_columns(
+        tip=_tip("value", " points"),
+        verdict=pl.col("kind").replace_strict(dict(enumerate(_VERDICTS))),
+    )
 
 
 def _tip(value: str, unit: str, scale: int = 1) -> pl.Expr:
@@ -103,30 +105,21 @@ def _tip(value: str, unit: str, scale: int = 1) -> pl.Expr:
     return pl.format("{}\n{}{}{}", "label", middle, pl.lit(unit), interval)
 
 
-def _as_text(values: pl.Series) -> pl.Series:
-    if values.dtype.is_float():
-        return pl.Series([f"{value:.6g}" for value in values])
-    return (values.dt.date() if values.dtype == pl.Datetime else values).cast(pl.String)
-
-
 def _predictions(
     topics: Topics, over: str, by: str | None, regression: dict[str, Any]
 ) -> tuple[Spec, pl.DataFrame]:
     """Intervals for levels, or curves for a quantity; and every topic's rows for that chart."""
     rows = topics.predict(over, by, **regression)
     values = rows["value"]
-    rows = rows.with_columns(kind=PLAIN, label=_as_text(values))
+    rows = rows.with_columns(kind=PLAIN, label=in_words(values))
     if by is not None:
-        rows = rows.with_columns(series=_as_text(rows["by"]))
+        rows = rows.with_columns(series=in_words(rows["by"]))
         rows = rows.with_columns(label=pl.format("{}, {}", "label", "series"))
     rows = rows.with_columns(tip=_tip("share", "%", 100))
     shared = ["topic", "low", "high", "kind", "tip", *(["series"] if by else [])]
     if not is_quantity(values) or values.n_unique() <= 2:
         return charts.intervals(_SHARE), rows.select(*shared, "label", value="share")
-    if values.dtype in (pl.Date, pl.Datetime):
-        axis, x = Axis(over, type="utc"), values.cast(pl.Datetime("ms")).dt.epoch("ms")
-    else:
-        axis, x = Axis(over, "~r"), values.cast(pl.Float64)
+    axis, x = along_axis(values, over)
     return charts.curve(axis, _SHARE, series=by), rows.select(*shared, x=x, y="share")
 
 

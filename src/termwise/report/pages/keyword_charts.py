@@ -1,20 +1,25 @@
 """The charts of `termwise.keywords`."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from termwise.base.errors import TermwiseError, check_share
+from termwise.keyness.along import SIDES
+from termwise.keyness.design import Question
+from termwise.keyness.printing import falls, heading, per_unit
 from termwise.keyness.result import Keywords
+from termwise.keyness.trends import trend
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
-from termwise.report.charts.figure import filled
+from termwise.report.charts.figure import along_axis, filled, in_words
 from termwise.report.charts.vega import CONTRARY, MUTED, PLAIN, Axis, Spec
 from termwise.report.pages.keyword_rows import KIND, leading
 
 PLOTTED_WORDS = 600
 FREX_METHODS = ("loglog", "counts")
-VERDICTS = ("Used more", "Used less", "Could be chance", "Not tested")
+HOLDING = ("Holds", "Holds the other way", "Could be chance", "Not tested")
 RATE = Axis("Uses in 10,000 words", ",~r")
 
 
@@ -23,13 +28,12 @@ def has_two_sides(result: Keywords) -> bool:
     return groups.height == 1 or groups["group"].equals(groups["compared_with"].reverse())
 
 
-def comparison(result: Keywords) -> str:
-    """A sentence on what is compared with what."""
-    groups = result.groups
-    if has_two_sides(result):
-        return f"{groups['group'][0]} is compared with {groups['compared_with'][0]}."
-    rest = "its siblings" if groups["parent"].is_not_null().any() else "all the others"
-    return f"Each group is compared with {rest} together."
+def verdicts(question: Question, group: str) -> tuple[str, ...]:
+    """The name of each `kind` of word in a group."""
+    holding = ("Used more", "Used less")
+    if question.along:
+        holding = ("Falls", "Rises") if falls(question, group) else ("Rises", "Falls")
+    return (*holding, "Could be chance", "Not tested")
 
 
 def _group(result: Keywords, group: Any) -> tuple[int, dict[str, Any]]:
@@ -53,27 +57,44 @@ def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = 
     rows = rows.join(findings.rows, ["group", "word"], maintain_order="left").filter("candidate")
     labels = findings.corpus.terms[rows["word"]]
     rows = rows.select(KIND, "frequency", "exclusivity", label=labels, rank="place")
-    spec = scatters.frequency_exclusivity(VERDICTS)
-    return filled(spec, rows, f"Words that define {about['group']}", weight=weight)
+    spec = scatters.frequency_exclusivity(HOLDING)
+    return filled(spec, rows, heading(findings.design.question, about, False), weight=weight)
 
 
-def _ratios(rows: pl.DataFrame, name: str) -> pl.DataFrame:
-    """Rows of the table as rows of an `intervals` chart."""
+def _ratios(rows: pl.DataFrame, name: str, inverted: bool = False) -> pl.DataFrame:
+    """Rows of the table as rows of an `intervals` chart; if `inverted`, for the other side."""
     if rows.height and rows["log_ratio"].is_null().all():
         raise TermwiseError(f"{name!r} is too small to test, so its words have no intervals.")
-    ends = {"value": "log_ratio", "low": "log_ratio_low", "high": "log_ratio_high"}
-    ratios = {end: 2 ** pl.col(column) for end, column in ends.items()}
-    ratios["low"] = ratios["low"].replace(0, None)
-    return rows.select(KIND, "group", id="term", label="term", **ratios)
+    value, low, high = (2 ** pl.col(f"log_ratio{end}") for end in ("", "_low", "_high"))
+    kind = KIND
+    if inverted:
+        value, low, high = 1 / value, 1 / high, 1 / low
+        kind = KIND.replace({PLAIN: CONTRARY, CONTRARY: PLAIN})
+    ends = {"value": value, "low": low.replace(0, None), "high": high.replace(float("inf"), None)}
+    return rows.select(kind, "group", id="term", label="term", **ends)
+
+
+def _changes(rows: pl.DataFrame, question: Question, title: str) -> Spec:
+    """Ratios along a number, as changes in the rate."""
+    rows = rows.with_columns(pl.col("value", "low", "high") - 1)
+    percentages = (
+        (100 * pl.col(name)).round_sig_figs(2).cast(pl.String).fill_null("any")
+        for name in ("value", "low", "high")
+    )
+    rows = rows.with_columns(tip=pl.format("{}\n{}% ({} to {})", "label", *percentages))
+    axis = Axis(f"Change for each {per_unit(question)}, with 95% interval", "+~%")
+    return filled(charts.intervals(axis, verdicts(question, SIDES[0]), origin=0), rows, title)
 
 
 def _intervals(result: Keywords, group: Any = None, n: int = 15, underused: bool = False) -> Spec:
-    _, about = _group(result, group)
-    name, other = about["group"], about["compared_with"]
+    question, (_, about) = result._findings.design.question, _group(result, group)
+    name, title = about["group"], heading(question, about, underused)
     rows = (result.underused(n) if underused else result.top(n)).filter(group=name)
-    axis = Axis(f"Times as often as {other}, with 95% interval", ",~r", "log")
-    title = f"Words that {name} {'avoids' if underused else 'favours'}"
-    return filled(charts.intervals(axis, VERDICTS, origin=1), _ratios(rows, name), title)
+    rows = _ratios(rows, name, falls(question, name))
+    if question.along:
+        return _changes(rows, question, title)
+    axis = Axis(f"Times as often as {about['compared_with']}, with 95% interval", ",~r", "log")
+    return filled(charts.intervals(axis, verdicts(question, name), origin=1), rows, title)
 
 
 def sides(result: Keywords, n: int = 10) -> Spec:
@@ -81,19 +102,14 @@ def sides(result: Keywords, n: int = 10) -> Spec:
     if not has_two_sides(result):
         raise TermwiseError("The chart 'sides' needs two groups. Give `target=` and `reference=`.")
     name, other = result.groups.select("group", "compared_with").row(0)
-    best = result.top(n)
-    # Where the other side is not listed, its words are those that this one avoids.
-    is_listed = result.groups.height == 2
-    theirs = best.filter(group=other) if is_listed else result.underused(n)
-    left = _ratios(theirs, other).reverse()
-    if is_listed:
-        left = left.with_columns(
-            pl.col("kind").replace(PLAIN, CONTRARY),
-            value=1 / pl.col("value"),
-            low=(1 / pl.col("high")).replace(0, None),
-            high=1 / pl.col("low"),
-        )
-    rows = pl.concat([_ratios(best.filter(group=name), name), left])
+    best, question = result.top(n), result._findings.design.question
+    if result.groups.height == 2:
+        left = _ratios(best.filter(group=other), other, inverted=True)
+    else:  # the other side is not listed, so its words are those that this one avoids
+        left = _ratios(result.underused(n), other)
+    rows = pl.concat([_ratios(best.filter(group=name), name), left.reverse()])
+    if question.along:
+        return _changes(rows, question, f"Words that rise and fall with {question.along}")
     rows = rows.with_columns(
         tip=pl.Series([_side_tip(row, name, other) for row in rows.to_dicts()])
     )
@@ -131,4 +147,33 @@ def _rates(result: Keywords, term: str | None = None, group: Any = None) -> Spec
     return filled(charts.bars(RATE), rows, f"“{findings.corpus.terms[word]}” in each group")
 
 
-CHARTS = {"frex": _frex, "intervals": _intervals, "sides": sides, "rates": _rates}
+def trend_chart(rows: pl.DataFrame, question: Question) -> tuple[Spec, pl.DataFrame]:
+    """The chart for rows of `keyness.trends.trend`, and those rows as it needs them."""
+    values = rows["x"]
+    rows = rows.with_columns(
+        pl.col("rate", "low", "high") * 1e4, label=in_words(values), kind=PLAIN
+    )
+    if values.dtype == pl.Enum:
+        return charts.intervals(replace(RATE, zero=True)), rows.drop("x").rename({"rate": "value"})
+    axis, x = along_axis(values, question.along or "")
+    if question.per == "doubling":
+        axis = replace(axis, type="symlog", ticks=[0, *(10**power for power in range(12))])
+    spec = charts.curve(axis, replace(RATE, zero=True), dotted=True)
+    return spec, rows.with_columns(x=x).rename({"rate": "y"})
+
+
+def _trend(result: Keywords, term: str | None = None, group: Any = None) -> Spec:
+    """With `by`, `group` says whose trend, as in "Labour / rises"."""
+    findings, (number, about) = result._findings, _group(result, group)
+    question = findings.design.question
+    if not question.along or term is None:
+        raise TermwiseError("The chart 'trend' needs keywords with `along=`, and a `term=`.")
+    word = findings.corpus.find_term(term)
+    spec, rows = trend_chart(
+        trend(findings, pl.DataFrame({"group": [number], "word": [word]})), question
+    )
+    among = f" in {about['parent']}" if about["parent"] else ""
+    return filled(spec, rows, f"“{findings.corpus.terms[word]}” by {question.along}{among}")
+
+
+CHARTS = {"frex": _frex, "intervals": _intervals, "sides": sides, "rates": _rates, "trend": _trend}

@@ -7,14 +7,16 @@ import polars as pl
 
 from termwise.keyness.examples import choose_documents
 from termwise.keyness.findings import Findings
+from termwise.keyness.trends import trend
 from termwise.report.charts.figure import verdict
 from termwise.report.charts.scatters import LEADING_WORDS
 from termwise.report.charts.vega import CONTRARY
-from termwise.report.pages import about, until_new_ranking  # noqa: F401
+from termwise.report.pages import about
 
 ROW_BUDGET = 64_000
 LEADER_BUDGET = 3_000  # at each weight
 EXCERPT_BUDGET = 9_000
+TREND_BUDGET = 6_000
 SMALL_CORPUS = 400_000  # words; its excerpts overlap, so that many more take little room
 _SMALL_EXCERPT_BUDGET = 75_000
 _DEEPEST = 100
@@ -97,6 +99,15 @@ def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
     rows = rows.with_columns(use=pl.col("count").rank("ordinal", descending=True).over("word"))
     rows = rows.filter(is_listed | (pl.col("use") <= pl.col("groups")))
     return rows.with_columns(complete=pl.len().over("word") == pl.col("size"))
+
+
+def trends(findings: Findings, rows: pl.DataFrame) -> pl.DataFrame:
+    """The trends of the words likeliest to be read, each under its family's first `group`."""
+    is_listed = (pl.col("turn") <= _DEEPEST).fill_null(False)
+    wanted = rows.sort(is_listed, "demand", descending=True, maintain_order=True)
+    firsts = {one: family.start for family in findings.design.families for one in family}
+    wanted = wanted.select(pl.col("group").replace_strict(firsts), "word")
+    return trend(findings, wanted.unique(maintain_order=True).head(TREND_BUDGET))
 
 
 def excerpts(findings: Findings, rows: pl.DataFrame, most: int) -> pl.DataFrame:

@@ -5,14 +5,17 @@ from typing import Any
 import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
+from termwise.keyness.design import Question
 from termwise.keyness.findings import COLUMNS
+from termwise.keyness.printing import falls, heading, per_unit
 from termwise.keyness.result import Keywords
 from termwise.labels.quality import BURST_SHARE
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
+from termwise.report.methods.analyses import comparison
 from termwise.report.pages import keyword_charts, keyword_rows, lookup, slider
 from termwise.report.pages.keyword_charts import CHARTS as CHARTS
-from termwise.report.pages.keyword_charts import FREX_METHODS, PLOTTED_WORDS, RATE, VERDICTS
+from termwise.report.pages.keyword_charts import FREX_METHODS, HOLDING, PLOTTED_WORDS, RATE
 from termwise.report.pages.keyword_rows import KIND, PageRows
 from termwise.report.views import Page
 
@@ -23,7 +26,8 @@ _EXACT_ROWS = 25_000  # a longer table gets fewer digits
 def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
     findings = result._findings
-    corpus, weight = findings.corpus, float(findings.frequency_weight)
+    corpus, question = findings.corpus, findings.design.question
+    weight = float(findings.frequency_weight)
     weights = slider.stops(weight) if findings.method in FREX_METHODS else [weight]
     chosen = keyword_rows.select(findings, weights, underused)
     tables, lists = _renumbered(result, chosen)
@@ -33,28 +37,29 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
     has_sides = keyword_charts.has_two_sides(result) and result.groups["tested"].all()
     data = lists | {
         "columns": [*COLUMNS, "verdict"],
-        "verdicts": VERDICTS,
         "score": _SCORES.get(findings.method, "FREX"),
         "weight": weight,
         "weights": weights,
         "plotted": PLOTTED_WORDS,
         "burst": BURST_SHARE,
         "underused": bool(underused),
-        "ordered": findings.design.question.ordered,
+        "ordered": question.ordered,
+        "along": question.along and {"column": question.along, "per": per_unit(question)},
+        "adjusted": bool(question.adjust or question.tags or question.cluster),
         "unit": unit,
-        "evidence": unit if findings.design.clusters is None else "cluster",
+        "evidence": "cluster" if question.cluster else unit,
         "omitted": "is in the texts, but not on this page: either no listed group uses it, or it "
         f"was too rare for the page’s size. `--out` writes every row.{lookup.how_to_read(corpus)}",
         "noExcerpts": _why_no_excerpts(result, excerpts),
-        "frex": scatters.frequency_exclusivity(VERDICTS),
+        "frex": scatters.frequency_exclusivity(HOLDING),
         "rates": charts.bars(RATE),
         "figures": {"sides": keyword_charts.sides(result)} if has_sides else {},
     }
     context = {
-        "subject": "Words that define each group",
+        "subject": _subject(question),
+        "settings": _settings(question),
         "groups": _overview(result, underused),
-        "comparison": keyword_charts.comparison(result),
-        "ratio": "The ratio says how many times as often the group uses a word as the other side.",
+        "comparison": comparison(result, "is"),
         "kept_rows": chosen.rows.height,
         "all_rows": findings.rows.height,
         "rate": FALSE_DISCOVERY_RATE,
@@ -96,12 +101,49 @@ def _renumbered(
     own = rows.select("group", "word", "kind", "candidate", "fragment", **gaps)
     totals = dict(findings.rows["group"].value_counts().iter_rows())
     tables = {
-        "groups": result.groups.with_columns(total=shown.replace_strict(totals, default=0)),
+        "groups": _groups(result).with_columns(total=shown.replace_strict(totals, default=0)),
         "terms": words.select("complete", term=findings.corpus.terms[words["word"]]),
         "rows": renumbered(own).hstack(findings.as_table(rows).drop("group", "rank", "term")),
     }
     leaders = list(zip(*map(by_group, chosen.leaders), strict=True))
-    return tables, {"leaders": leaders, "avoided": by_group(chosen.avoided)}
+    data: dict[str, Any] = {"leaders": leaders, "avoided": by_group(chosen.avoided)}
+    if (question := findings.design.question).along:
+        trends = renumbered(keyword_rows.trends(findings, rows))
+        data["trend"], tables["trends"] = keyword_charts.trend_chart(trends, question)
+    return tables, data
+
+
+def _groups(result: Keywords) -> pl.DataFrame:
+    """`result.groups`, with the words in which the page speaks of each."""
+    question, groups = result._findings.design.question, result.groups.to_dicts()
+    return result.groups.with_columns(
+        heading=pl.Series([heading(question, group, False) for group in groups]),
+        verdicts=pl.Series([keyword_charts.verdicts(question, group["group"]) for group in groups]),
+        falls=pl.Series([falls(question, group["group"]) for group in groups]),
+    )
+
+
+def _subject(question: Question) -> str:
+    if question.along:
+        return f"Words that rise and fall with {question.along}"
+    if question.near:
+        return f"Words near “{question.near}”"
+    if question.against:
+        return f"Keywords against {question.against}"
+    return f"Words that define each {'tag' if question.tags else 'group'}"
+
+
+def _settings(question: Question) -> dict[str, str]:
+    given = {
+        "Grouped by": question.by,
+        "Tags": question.tags,
+        "Along": question.along,
+        "Against": question.against,
+        "Near": question.near,
+        "Held equal": question.adjust,
+        "Clustered by": question.cluster,
+    }
+    return {name: value for name, value in given.items() if value}
 
 
 def _overview(result: Keywords, underused: bool) -> list[dict[str, Any]]:

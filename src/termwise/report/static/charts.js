@@ -5,8 +5,8 @@ const FINGER_REACH = 28;
 const drawn = new Map();
 
 /**
- * Draw `spec` in the element `id`. The options `rows`, `signals` and `title` replace its own, and
- * `pick` is given the row that is clicked.
+ * Draw `spec` in the element `id`. The options `rows`, `signals` and `title` replace its own,
+ * `pick` is given the row that is clicked, and `ifNone` is said where there are no rows.
  */
 async function draw(id, spec, options = {}) {
   const element = $(id), width = element.clientWidth;
@@ -17,7 +17,7 @@ async function draw(id, spec, options = {}) {
   element.classList.toggle("scrolls", !!spec.usermeta?.widths);
   showFigures(id);
   if (!width) return; // hidden; it is drawn when it gets a size
-  if (!rows.length) return fill(id, soft("There is nothing to draw."));
+  if (!rows.length) return fill(id, soft(options.ifNone ?? "There is nothing to draw."));
   await new Promise((resume) => setTimeout(resume)); // the page shows and answers between charts
   if (drawn.get(id) !== entry) return;
 

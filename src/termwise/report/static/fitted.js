@@ -19,8 +19,8 @@ if ($("covariate")) {
   const table = sortedTable("effect-table", [
     { title: "Topic", main: true, ascending: true, key: (row) => row.id, cell: (row) => row.label },
     {
-      ...verdictColumn(data.verdicts),
-      cell: (row) => [chip(row.kind, data.verdicts[row.kind]), row.kind <= CONTRARY && row.stable === false && [" ", chip(DOUBTFUL, "Unstable")]],
+      ...verdictColumn,
+      cell: (row) => [chip(row.kind, row.verdict), row.kind <= CONTRARY && row.stable === false && [" ", chip(DOUBTFUL, "Unstable")]],
     },
     { title: "Points (95% interval)", first: true, className: "number effect", key: (row) => row.value, cell: (row) => [points(row.value), interval(row)] },
     { ...numberColumn("q", (row) => row.q_value, qValue, "minor", "The false discovery rate at which it holds"), ascending: true },
@@ -30,7 +30,7 @@ if ($("covariate")) {
     pick: visitTopic,
     download: (listed) => {
       const effects = rowsWhere(tables.effects, "covariate", covariate);
-      const lines = listed.map((row) => ({ ...effects.find((one) => one.topic === row.id), label: row.label, verdict: data.verdicts[row.kind] }));
+      const lines = listed.map((row) => ({ ...effects.find((one) => one.topic === row.id), label: row.label, verdict: row.verdict }));
       saveCsv(`effect of ${covariate}`, [...Object.keys(tables.effects), "label", "verdict"], lines);
     },
   });

@@ -13,7 +13,8 @@ function rowsOfGroup(one) {
       place,
       group: one.group,
       term: terms[row.word],
-      verdict: data.verdicts[row.kind],
+      verdict: one.verdicts[row.kind],
+      sign: one.falls ? -1 : 1,
       ownScore: row.score,
       // JSON has no infinity, so an open end arrives as null.
       log_ratio_low: row.log_ratio_low ?? (isTested ? -Infinity : null),
@@ -30,22 +31,26 @@ const listsAvoided = () => $("show").value === "less" || (data.underused && $("s
 function ranked(one, avoided = false) {
   const places = placesIn(avoided ? data.avoided[one.number] : data.leaders[one.number][data.weights.indexOf(weight)]);
   for (const row of rowsOfGroup(one)) {
-    row.score = weight === data.weight ? row.ownScore : row.frequency_gap === null ? null : frexOf(row, weight);
+    row.score = weight === data.weight ? row.ownScore : row.frequency_gap === null ? 0 : frexOf(row, weight);
     row.rank = places.get(row.word) ?? null;
   }
   const later = (row) => (avoided ? (row.log_ratio_high ?? 1e9) : row.count ? -(row.score ?? -1e9) : 2e9);
-  const rows = rowsOfGroup(one).toSorted((a, b) => (a.rank ?? 1e9) - (b.rank ?? 1e9) || later(a) - later(b));
+  const lean = (row) => (row.log_ratio === null ? row.count : Math.max(row.log_ratio_low, -99));
+  const rows = rowsOfGroup(one).toSorted((a, b) => (a.rank ?? 1e9) - (b.rank ?? 1e9) || later(a) - later(b) || lean(b) - lean(a));
   rows.forEach((row, place) => (row.order = place));
   return rows;
 }
 
 const times = (log) => twoDigits(2 ** log);
+const percentChange = formatter({ style: "percent", maximumSignificantDigits: 2, signDisplay: "exceptZero" });
+const change = (log) => (log === Infinity ? "any rise" : percentChange(2 ** log - 1).replace("-", "−"));
 const perTenThousand = (rate) => digits(1e4 * rate);
 
 /** A ratio means little where one side has no use at all, so only its interval's sure end is given. */
 function effect(row) {
   const { log_ratio_low: low, log_ratio_high: high } = row;
   if (row.log_ratio === null) return [];
+  if (data.along) return [change(row.sign * row.log_ratio), (row.sign > 0 ? [low, high] : [-high, -low]).map(change).join(" to ")];
   if (!row.count) return ["never", `up to ${times(high)}×`];
   if (row.rate_elsewhere === 0) return ["only here", `${times(low)}× or more`];
   if (high === Infinity) return [`${times(row.log_ratio)}×`, low === -Infinity ? "any" : `${times(low)} or more`];
@@ -55,11 +60,11 @@ function effect(row) {
 const table = sortedTable("words", [
   { title: "#", first: true, ascending: true, className: "number place", key: (row) => row.order, cell: (row) => row.rank },
   { title: "Word", main: true, ascending: true, key: (row) => row.term },
-  verdictColumn(data.verdicts),
+  verdictColumn,
   {
-    title: "Ratio (95% interval)",
+    title: `${data.along ? "Change" : "Ratio"} (95% interval)`,
     className: "number effect",
-    key: (row) => row.log_ratio,
+    key: (row) => row.log_ratio && row.sign * row.log_ratio,
     cell: (row) => effect(row).map((text, place) => (place ? make("span", { className: "interval small soft" }, ` (${text})`) : text)),
   },
   numberColumn("Count", (row) => row.count, whole, "minor", "Uses in this group"),
@@ -95,27 +100,48 @@ function showPlot() {
       tip: [row.term, row.verdict, effect(row)[0]].join("\n").trim(),
     }));
   const signals = { chosen: word ?? null, weight: data.weights.length > 1 ? weight : null };
-  draw("frex", data.frex, { rows, signals, title: `Words that define ${group.group}${atWeight()}`, pick: ({ id }) => openWord(terms[id]) });
+  const ifNone = "No word leans this way clearly enough to be plotted.";
+  draw("frex", data.frex, { rows, signals, ifNone, title: group.heading + atWeight(), pick: ({ id }) => openWord(terms[id]) });
+}
+
+function finding(row) {
+  const [name, other, [size]] = [typed(group.group), typed(group.compared_with), effect(row)];
+  const isSure = row.kind !== DOUBTFUL;
+  if (data.along) return [`Its rate ${isSure ? "changes" : "seems to change"} by ${size} for each `, typed(data.along.per)];
+  if (!row.count) return [name, " never uses it"];
+  if (row.rate_elsewhere === 0) return [name, " uses it, and it never occurs in ", other];
+  return [name, ` ${isSure ? "uses" : "seems to use"} it ${times(row.log_ratio)} times as often as `, other];
 }
 
 function verdict(row) {
-  const [name, other] = [typed(group.group), typed(group.compared_with)];
-  if (!row) return tables.terms.complete[word] ? [name, " never uses it."] : ["To stay small, the page has this word only for the groups that use it most, and ", name, " is not one."];
+  const name = typed(group.parent && data.along ? group.parent : group.group);
+  if (!row && tables.terms.complete[word]) return [name, " never uses it."];
+  if (!row) return ["To stay small, the page has this word only for the groups that use it most, and ", name, " is not one."];
   if (row.kind === MUTED) return `There are too few ${data.evidence}s to test, so the word is only ranked.`;
-  const [size, interval] = effect(row);
-  const finding = !row.count ? [name, " never uses it"]
-    : row.rate_elsewhere === 0 ? [name, " uses it, and it never occurs in ", other]
-    : [name, ` ${row.kind === DOUBTFUL ? "seems to use" : "uses"} it ${size.slice(0, -1)} times as often as `, other];
+  const isContrary = !data.along && row.log_ratio * (row.rate - row.rate_elsewhere) < 0;
   return [
-    finding,
-    ` (95% interval of the ratio: ${interval}; q ${row.q_value < 0.001 ? "< 0.001" : `= ${qValue(row.q_value)}`}). `,
+    finding(row),
+    ` (95% interval: ${effect(row)[1]}; q ${row.q_value < 0.001 ? "< 0.001" : `= ${qValue(row.q_value)}`}). `,
     row.kind === DOUBTFUL ? "Among so many words, chance could explain that." : "Chance is an unlikely explanation.",
-    row.log_ratio > 0 !== row.rate > row.rate_elsewhere && ` The plain rates point the other way, because they count every repeat within a ${data.unit}.`,
+    isContrary && ` The plain rates point the other way: a few ${data.unit}s can sway them${data.adjusted ? ", and they hold nothing equal" : ""}.`,
+  ];
+}
+
+function figuresOf(row) {
+  if (data.along) return [["uses", whole(row.count + row.count_elsewhere)], [`${data.unit}s`, whole(row.documents + row.documents_elsewhere)]];
+  return [
+    ["uses", whole(row.count)],
+    [`of ${counted(group.documents, data.unit)}`, whole(row.documents)],
+    ["in 10,000 words", perTenThousand(row.rate)],
+    ["elsewhere", perTenThousand(row.rate_elsewhere)],
+    [`of ${whole(group.documents_elsewhere)} elsewhere`, whole(row.documents_elsewhere)],
   ];
 }
 
 function showWord() {
-  const row = rowFor(group, word);
+  const siblings = groups.filter((one) => one.parent === group.parent);
+  // A trend is the same from either side, and a word may be on only one.
+  const row = rowFor(group, word) ?? (data.along && siblings.map((one) => rowFor(one, word)).find(Boolean));
   table.choose(row);
   if (word === undefined) return;
   fill(
@@ -123,19 +149,21 @@ function showWord() {
     make("h3", {}, typed(terms[word]), " ", row && chip(row.kind, row.verdict)),
     paragraph(verdict(row)),
     row?.count >= 5 && row.top_document_share >= data.burst && notice(`One ${data.unit} holds ${percent(row.top_document_share)} of its uses in this group.`),
-    row && facts([
-      ["uses", whole(row.count)],
-      [`of ${counted(group.documents, data.unit)}`, whole(row.documents)],
-      ["in 10,000 words", perTenThousand(row.rate)],
-      ["elsewhere", perTenThousand(row.rate_elsewhere)],
-    ]),
+    row && facts(figuresOf(row)),
   );
-  showRates();
+  (data.along ? showTrend : showRates)(siblings);
   showExcerpts(row);
 }
 
-function showRates() {
-  const siblings = groups.filter((one) => one.parent === group.parent);
+function showTrend([first]) {
+  const rows = rowsWhere(tables.trends, "word", word)
+    .filter((row) => row.group === first.number)
+    .map((row) => ({ ...row, tip: `${row.label}\n${digits(row.y ?? row.value)} (${digits(row.low)} to ${digits(row.high)})` }));
+  const title = `“${terms[word]}” by ${data.along.column}${group.parent ? ` in ${group.parent}` : ""}`;
+  draw("trend", data.trend, { rows, title, ifNone: "To stay small, the page has no chart for this word." });
+}
+
+function showRates(siblings) {
   const cells = new Map(rowsWhere(tables.rows, "word", word).map((cell) => [cell.group, cell]));
   const known = siblings.filter((one) => cells.has(one.number) || tables.terms.complete[word]);
   const bars = known.map((one) => ({ id: one.number, label: one.group, rate: cells.get(one.number)?.rate ?? 0 }));
@@ -150,7 +178,7 @@ function showRates() {
     });
   const pick = ({ id }) => go({ group: groups[id].group, word: terms[word] });
   draw("rates", data.rates, { rows, signals: { chosen: group.number }, title: `“${terms[word]}” in each group`, pick });
-  const toggle = () => ((allRates = !allRates), showRates(), $("rates-note").querySelector("button").focus());
+  const toggle = () => ((allRates = !allRates), showRates(siblings), $("rates-note").querySelector("button").focus());
   fill(
     "rates-note",
     known.length < siblings.length && `This page has the rates of ${known.length} of the ${counted(siblings.length, "group")}. `,
@@ -162,11 +190,15 @@ function showRates() {
 function showExcerpts(row) {
   const own = rowsWhere(tables.quotes, "place", row?.place);
   const others = (tables.quotes?.place ?? []).flatMap((place, at) => (tables.rows.word[place] === word ? rowAt(tables.quotes, at) : []));
+  const holderOf = (quote) => {
+    const one = groups[tables.rows.group[quote.place]], name = data.along ? one.parent : one.group;
+    return name && [typed(name), ", "];
+  };
   const quotes = own.length ? own : others.slice(0, 3);
   fill(
     "excerpts",
     !own.length && (row?.count || !quotes.length) && soft(withCode(data.noExcerpts)),
-    quotes.map((quote) => quotation(quote.parts, typed(groups[tables.rows.group[quote.place]].group), ", ", sourceOf(quote))),
+    quotes.map((quote) => quotation(quote.parts, holderOf(quote), sourceOf(quote))),
   );
 }
 
@@ -175,9 +207,9 @@ function showGroup() {
   const units = data.evidence === "cluster" ? ` in ${counted(group.units, "cluster")}` : "";
   fill(
     "group-summary",
-    typed(group.group), ` has ${counted(group.documents, data.unit)}${units} and is compared with `, typed(group.compared_with), ". ",
+    typed(group.heading), data.along ? ". " : `. It has ${counted(group.documents, data.unit)}${units}. `,
     !group.tested ? "There are too few on one side to test, so its words are only ranked."
-      : group.overused + group.underused ? `Words that hold: ${whole(group.overused)} used more, ${whole(group.underused)} used less.`
+      : group.overused + group.underused ? `${whole(group.overused)} of its words hold, and ${whole(group.underused)} more hold the other way.`
       : "None of its words differs by more than chance could explain.",
   );
   showTable();

@@ -77,7 +77,4 @@ function numberColumn(title, key, format, className = "", hint = "") {
   return { title, key, hint, className: `number ${className}`, cell: (row) => format(key(row)) };
 }
 
-/** A row's verdict, named by its `kind`. */
-function verdictColumn(names) {
-  return { title: "Verdict", className: "verdict", ascending: true, key: (row) => row.kind, cell: (row) => chip(row.kind, names[row.kind]) };
-}
+const verdictColumn = { title: "Verdict", className: "verdict", ascending: true, key: (row) => row.kind, cell: (row) => chip(row.kind, row.verdict) };

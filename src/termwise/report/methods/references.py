@@ -14,6 +14,8 @@ _WORKS = (
     "and exclusivity. Proceedings of the International Conference on Machine Learning.",
     "Dunning, T. (1993). Accurate methods for the statistics of surprise and coincidence. "
     "Computational Linguistics, 19(1), 61–74.",
+    "Genovese, C. R., Roeder, K., and Wasserman, L. (2006). False discovery control with p-value "
+    "weighting. Biometrika, 93(3), 509–524.",
     "Grootendorst, M. (2022). BERTopic: neural topic modeling with a class-based TF-IDF procedure. "
     "arXiv:2203.05794.",
     "Mimno, D., Wallach, H. M., Talley, E., Leenders, M., and McCallum, A. (2011). Optimizing "
