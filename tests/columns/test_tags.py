@@ -34,6 +34,9 @@ def test_every_way_of_writing_tags(cells):
 def test_hashtags_and_commas_within_a_tag():
     assert as_tags(pl.Series(["#a #b", "#b"])).names == ["#a", "#b"]
     assert as_tags(pl.Series(["No; Yes, often", "Yes, often"])).names == ["No", "Yes, often"]
+    answers = pl.Series(["Radio, Yes, often", "Yes, rarely, Radio", "Yes, often"])
+    assert as_tags(answers).names == ["Radio", "Yes, often", "Yes, rarely"]
+    assert as_tags(pl.Series(["Tax, health", "Health, tax"])).members.shape == (2, 2)
 
 
 def test_paths_form_a_tree():

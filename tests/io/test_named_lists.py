@@ -19,6 +19,9 @@ FILES = {
     "swapped.tsv": "word\tsentiment\n" + "".join(f"{word}\t{name}\n" for name, word in PAIRS),
     "swapped-bare.csv": "".join(f"{word};{name}\r\n" for name, word in PAIRS),
     "joined.csv": "".join(f'{name},"{", ".join(words)}"\n' for name, words in LISTS.items()),
+    "lines.txt": "".join(f"{name}: {', '.join(words)}\r\n" for name, words in LISTS.items()),
+    "lists.yml": "# mine\nTax:\n  - tax*\n  - null\n  - catch 22\nHealth: [nurse, santé publique]\n"
+    "Health: null\n",
     "lists.json": json.dumps(LISTS),
     "records.json": json.dumps([{"list": name, "word": word} for name, word in PAIRS]),
 }
@@ -66,6 +69,8 @@ def test_nested_lists_are_named_by_their_path():
         ("a.csv", "list,word\n", "no words"),
         ("a.json", '{"a": [', "not valid JSON"),
         ("a.json", '{"good": 0.5}', "must hold words"),
+        ("a.yaml", "a: &x [b]\nc: *x\n", "can only end a word"),
+        ("a.yaml", "a: [b\n", "lines of"),
         ("a.dic", "2\nhello\nworld\n", "not a LIWC"),
     ],
 )

@@ -1,7 +1,8 @@
 """Turn a column of several labels a row into tags, and paths like economy/trade into a tree."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
@@ -126,12 +127,32 @@ def _as_lists(column: pl.Series) -> pl.Series:
         raise TermwiseError(f"Tags must be text or lists of text, not of type {column.dtype}.")
     text = column.cast(pl.String).str.strip_chars()
     filled = text.filter(text != "")
-    for whole, tag in (r"^(#\w+[\s,;]*)+$", r"#\w+"), (r"^(<[^<>]+>)+$", "[^<>]+"):
-        if filled.str.contains(whole).all():
+    for cell, tag in (r"^(#\w+[\s,;]*)+$", r"#\w+"), (r"^(<[^<>]+>)+$", "[^<>]+"):
+        if filled.str.contains(cell).all():
             return text.str.extract_all(tag)
     quoted = text.str.extract_all(_QUOTED).list.eval(pl.element().str.slice(1).str.head(-1))
     bare = text.str.replace(r"^[\[{](.*)[\]}]$", "${1}")
     # A comma may be part of a tag, so it parts them only where nothing else does.
     commas, others = (int(filled.str.contains(marks).sum()) for marks in (",", "[;|\n]"))
-    parted = bare.str.extract_all("[^;|\n]+" if 10 * others > commas else "[^,;|\n]+")
+    if 10 * others <= commas:
+        bare = bare.str.replace_all(",", ";")
+        if whole := {tag.replace(",", ";"): tag for tag in _tags_with_commas(text)}:
+            bare = bare.str.replace_many(whole)
+    parted = bare.str.extract_all("[^;|\n]+")
     return quoted.zip_with(text.str.contains(_QUOTED_LIST), parted)
+
+
+def _tags_with_commas(cells: pl.Series) -> list[str]:
+    """Such as "Yes, often", if "often" only follows "Yes", which always has such an end."""
+    before, after = defaultdict(set), defaultdict(set)
+    for cell in cells.drop_nulls().unique():
+        for first, second in pairwise(["", *cell.split(", "), ""]):
+            before[second.lower()].add(first)
+            after[first].add(second)
+    return [
+        f"{start}, {end}"
+        for start, ends in after.items()
+        if start[:1].isupper()
+        and all(end[:1].islower() and len(before[end.lower()]) == 1 for end in ends)
+        for end in ends
+    ]

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,15 +22,19 @@ Pairs: TypeAlias = Iterator[tuple[str, str]]  # a list's name, and one of its en
 _WORD_HEADING = re.compile(r"(key|seed[ _]?)?(word|term|phrase|pattern|token|seed)s?|entry|entries")
 _NAME_HEADING = re.compile(r"name|list|category|topic|theme|label|key|group|class|sentiment")
 _BETWEEN_ENTRIES = re.compile(r"[;|\n]|(?<!\d),|,(?!\d)")
+_NAME_AND_COLON = re.compile(r"\s*(#.*\s+)*[^,;\t\r\n]+:\s")
 _NUMBER = re.compile(r"(?i)[-+]?[\d.,]+|true|false")
-_LAYOUT = "Give two columns, headed list and word, with a row for each word."
+_LAYOUT = (
+    "Give two columns, headed list and word, with a row for each word; or a .txt file of lines "
+    "such as 'Health: nurse, hospital'."
+)
 
 
 def read_named_lists(source: NamedLists, argument: str) -> dict[str, list[str]]:
     """Each list's entries as typed, in the order given.
 
-    `source` is a mapping, or a file: JSON, LIWC's .dic, or a table of two columns. `argument` is
-    its name in messages.
+    `source` is a mapping, or a file: JSON, YAML, LIWC's .dic, or a table of two columns.
+    `argument` is its name in messages.
     """
     if isinstance(source, Mapping):
         pairs = _from_mapping(source)
@@ -40,8 +44,7 @@ def read_named_lists(source: NamedLists, argument: str) -> dict[str, list[str]]:
             f"got a {type(source).__name__}."
         )
     else:
-        reader = {".json": _from_json, ".dic": _from_liwc}.get(Path(source).suffix.lower())
-        pairs = (reader or _from_table)(source)
+        pairs = _reader(source)(source)
     spellings: dict[str, str] = {}
     lists: dict[str, dict[str, None]] = {}
     for name, entry in pairs:
@@ -53,6 +56,14 @@ def read_named_lists(source: NamedLists, argument: str) -> dict[str, list[str]]:
     if not lists:
         raise TermwiseError(f"`{argument}=` holds no words.")
     return {name: list(entries) for name, entries in lists.items()}
+
+
+def _reader(path: PathLike) -> Callable[[PathLike], Pairs]:
+    ending = Path(path).suffix.lower()
+    if ending == ".txt" and _NAME_AND_COLON.match(read_text(path)):
+        ending = ".yaml"
+    readers = {".json": _from_json, ".dic": _from_liwc, ".yaml": _from_yaml, ".yml": _from_yaml}
+    return readers.get(ending, _from_table)
 
 
 def _from_mapping(lists: Mapping[Any, Any], parent: str = "") -> Pairs:
@@ -75,6 +86,32 @@ def _from_json(path: PathLike) -> Pairs:
     except (json.JSONDecodeError, RecursionError) as error:
         raise TermwiseError(f"{path} is not valid JSON: {error}.") from error
     return _from_mapping(lists) if isinstance(lists, dict) else _from_table(path)
+
+
+def _from_yaml(path: PathLike) -> Pairs:
+    """Lines such as `Health: nurse, hospital`; or a name, and its words on lines below."""
+    import yaml
+
+    # Nodes keep every word as text, even "no" and "null".
+    def pairs(node: yaml.Node, names: list[str]) -> Pairs:
+        if isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                yield from pairs(value, [*names, str(key.value)])
+        elif isinstance(node, yaml.SequenceNode):
+            for item in node.value:
+                yield from pairs(item, names)
+        else:
+            yield from (("/".join(names), entry) for entry in _entries([node.value]))
+
+    try:
+        text = read_text(path)
+        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
+            raise yaml.YAMLError("a * can only end a word")
+        root = yaml.compose(text)
+        return iter([*pairs(root, [])] if root else [])
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = " ".join(str(error).replace('in "<unicode string>"', "").split())
+        raise TermwiseError(f"Cannot read {path} as lines of `name: words`: {cause}") from error
 
 
 def _from_liwc(path: PathLike) -> Pairs:
