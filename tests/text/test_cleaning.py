@@ -87,6 +87,10 @@ def test_keep_names_what_counts_after_all():
     text = "RT @Kiwi_Club: (https://www.Example.org/a?b=c), bit.ly/x a.b@example.org oak"
     assert terms(text, keep="links") == {"example.org": 1, "bit.ly": 1, "oak": 1}
     assert terms(text, keep="mentions, RT").keys() == {"rt", "@kiwi_club", "oak"}
+    assert terms("ann_ink@a.org @bo_ink", keep="emails,mentions").keys() == {
+        "ann_ink@a.org",
+        "@bo_ink",
+    }
     assert terms(text, keep=["emails"]).keys() == {"a.b@example.org", "oak"}
     with pytest.raises(TermwiseError, match="links, mentions, emails, rt; got 'url'"):
         read(text, keep="url")

@@ -41,15 +41,19 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _LINK = re.compile(r"\n(?:[^\n:]+://(?:www\.)?|www\.)(?:[^\n/@]*@)?([\w.-]*\w)[^\n]*")
 # Vowel points in Arabic and Hebrew, which writers may leave out. In Yiddish they make letters.
 OPTIONAL_MARKS = "\u064b-\u0652\u0656-\u065f\u0670\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"
-_OPTIONAL_MARK = re.compile(f"[{OPTIONAL_MARKS}]|\u0301(?<=[а-яё]\u0301)")  # and Russian's stress
+_OPTIONAL_MARK = re.compile(f"[{OPTIONAL_MARKS}]")
+_STRESS_MARK = re.compile("\u0301(?<=[а-яё]\u0301)")
 # Letters that keyboards of another language put in place of a language's own.
 _STAND_INS: dict[str | None, list[tuple[str, str]]] = {
     "fa": [("\u064a", "\u06cc"), ("\u0643", "\u06a9")],
     "ro": [("ş", "ș"), ("ţ", "ț")],
 }
-_GENDER_SIGN = re.compile(r"(?m)^([^\W_]{2,})(?:[:_]|/-?)(?=in)")
-_BARE_LINK = re.compile(r"(?m)^([\w-]+\.[\w.-]+)/.*")
-_OPEN_ABBREVIATION = re.compile(r"(?m)^[^\W\d](?:\.[^\W\d])+$")
+# Each compound's one spelling: "bit.ly" without its path, "leser*innen", and "u.s." with its dot.
+_SPELLINGS = [
+    (re.compile(r"(\n[^\n./]++\.[^\n/]++)/.*"), r"\1"),
+    (re.compile(r"(\n[^\n:_/@.]{2,}+)(?:[:_]|/-?)(?=in(?!.*@))"), r"\1*"),
+    (re.compile(r"(\n[^\W\d](?:\.[^\W\d])++)(?!.)"), r"\1."),
+]
 # ICU cuts Japanese endings into scraps: one or two kana, or more that no word starts or ends with.
 _INFLECTION = r"^(?:\p{Hiragana}{1,2}|[っんゃゅょ]\p{Hiragana}*|\p{Hiragana}*っ)$"
 
@@ -173,11 +177,12 @@ class WordRules:
         if not self.clean:
             return lines
         if not lines.isascii() and self.language != "yi":
-            lines = _OPTIONAL_MARK.sub("", lines)
+            lines = _STRESS_MARK.sub("", _OPTIONAL_MARK.sub("", lines))
         for stand_in, letter in _STAND_INS.get(self.language, ()):
             lines = lines.replace(stand_in, letter)
-        lines = _GENDER_SIGN.sub(r"\1*", _BARE_LINK.sub(r"\1", lines))
-        return _OPEN_ABBREVIATION.sub(r"\g<0>.", lines)
+        for compound, spelling in _SPELLINGS:
+            lines = compound.sub(spelling, "\n" + lines)[1:]
+        return lines
 
     def removes(self, forms: pl.Series) -> Bools:
         """Which single words are stop words, or unwanted numbers."""
