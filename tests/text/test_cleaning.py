@@ -33,9 +33,18 @@ def terms(*texts, **options):
         ),
         ("oak <img src=a.png> elm" + "<div>" * 50, "oak elm"),
         ("&lt;p&gt;oak&lt;/p&gt;", "oak"),
-        ("cafÃ© isnâ€™t café ÐºÐ¾Ñ‚ ðŸ˜€ isn‚Äôt", "café isn't café кот 😀 isn't"),
+        ("cafÃ© isnâ€™t café ÐºÐ¾Ñ‚ ðŸ˜€", "café isn't café кот 😀"),
         ("oak <ed><U+00A0><U+00BD> <U+043A>от <U+0001F34E>", "oak кот 🍎"),
         (r"isn\xe2\x80\x99t caf\u00e9 \ud83d\ude00 oak\n\nelm\nYew", "isn't café 😀 oak elm yew"),
+        ("caf<c3><a9> caf<e9> it<U+0092>s <ed><U+00A0><U+00BD><ed><b8><80>", "café café it's 😀"),
+        (r"b'RT @a: one\ntwo isn\'t'", "one two isn't"),
+        ("caf=C3=A9 agri=\nculture=20\n", "café agriculture"),
+        ("РїСЂРёРІРµС‚ РјРёСЂ", "привет мир"),
+        ("S√£o isn‚Äôt", "são isn't"),
+        ("isn #39;t  quot;so quot; now", "isn't so now"),
+        ("[quote=bob]oak[/quote] [url=a.b]elm[/url] ![img](emote|t5_2)", "oak elm"),
+        ("@jay.bsky.social oak <@123456789012345678> r/trees @ann.Elm", "oak elm"),
+        ("E.U.'s oak", "e.u.'s oak"),
         ("oak_x000D_\nelm", "oak elm"),
         ('don"t it?s we\x92re I\ufffdm here', "don't it's we're i'm here"),
         ("RT @kiwi_club: oak https://t.co/a?b=c. Elm .@_yew RT @a1 u/some_one", "oak elm"),
@@ -62,6 +71,7 @@ def test_debris_goes(text, words):
         "and/or, node.js/react, the end.Then report.pdf",
         "RT-PCR works",
         "#blessed!",
+        r"$\nu$ and \tau, issue #39; b's",
         "while x <y z=1 holds",
         "São Tomé, l'âme « déjà » été, „Größe“",
         r"C:\new\notes and \nu",
@@ -115,7 +125,7 @@ def test_a_bad_pattern_is_named(drop, message):
         read("oak", drop=drop)
 
 
-@pytest.mark.parametrize("hyphen", ["-\n", "-\r\n  ", "- ", "\u00ad\n"])
+@pytest.mark.parametrize("hyphen", ["-\n", "-\r\n  ", "- ", "\u00ad\n", "\u2010\n", "¬\n"])
 def test_a_broken_word_is_joined_where_the_corpus_has_it_whole(hyphen):
     texts = f"Modern agri{hyphen}culture is well{hyphen}known", "agriculture"
     assert terms(*texts) == {"modern": 1, "agriculture": 2, "is": 1, "well": 1, "known": 1}
@@ -166,7 +176,7 @@ def test_japanese_inflections_leave_no_scraps():
 
 def test_lemmas_join_irregular_forms_and_are_shown_as_such():
     pytest.importorskip("simplemma")
-    corpus = read("Mice ran, and mice run", language="en", lemmas=True)
+    corpus = read("Mice ran, done, and mice run", language="en", lemmas=True)
     assert (corpus.vocabulary, corpus.counts.data.tolist()) == (["mouse", "run"], [2, 2])
     assert corpus.find_term("mice") == 0
     assert terms("Häuser, Haus", language="de", lemmas=True) == {"haus": 2}

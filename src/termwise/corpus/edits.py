@@ -50,7 +50,7 @@ class Edits:
         """The stretches of words that count elsewhere."""
         ending = self.footers.count_elsewhere(chunk.endings, chunk.hashes)
         ends = chunk.bounds[ending + 1]
-        passages = ending, ends - chunk.ending_lengths[ending], ends
+        passages: tuple[Ints, Ints, Ints] = ending, ends - chunk.ending_lengths[ending], ends
         if self.repeats:
             passages = _joined(chunk, passages, self.repeats.count_elsewhere(chunk), SHINGLE)
             documents, starts, ends = passages

@@ -44,7 +44,8 @@ class Sequences:
     def pairs(self, words: Ints) -> Keys:
         """The hash of each of these words with the next."""
         first, second = self.keys[self.numbers[words, 0]], self.keys[self.numbers[words + 1, 0]]
-        return np.add(first * np.uint64(3), second)
+        hashes: Keys = first * np.uint64(3) + second
+        return hashes
 
     @property
     def nbytes(self) -> int:

@@ -35,20 +35,26 @@ _SETS = np.array(
     np.uint8,
 )
 _LONGEST_NAME = 100  # bytes of a host, mailbox or handle
+_LONG_NUMBER = 12  # digits, as in Discord's mentions
 _AND, _AT, _COLON, _DOT, _HASH, _HYPHEN, _SLASH, _STAR, _UNDERSCORE = b"&@:.#-/*_"
-_I, _N, _U, _W = b"inuw"
-# Short strings as numbers, for `_has`.
-_ELLIPSIS, _SOFT_HYPHEN, _SLASHES, _HTT, _NNEN, _PLUSES, _UK, _JS = np.array(
-    [text.encode() for text in ("…", "\u00ad", "://", "htt", "nnen", "++", ".uk", ".js")], "S8"
-).view("<i8")
-_DOMAINS = np.array([b".com", b".org", b".edu", b".gov"], "S8").view("<i8")
+_I, _N, _R, _S, _U, _W = b"inrsuw"
+
+
+def _as_numbers(strings: str) -> Ints:
+    """Short strings, in the form that `_has` takes."""
+    return np.array([one.encode() for one in strings.split()], "S8").view("<i8")
+
+
+_ELLIPSIS, _SOFT_HYPHEN, _TRUE_HYPHEN, _NOT = _as_numbers("… \u00ad \u2010 ¬")
+_SLASHES, _HTT, _NNEN, _PLUSES, _UK, _JS = _as_numbers(":// htt nnen ++ .uk .js")
+_DOMAINS = _as_numbers(".com .org .edu .gov")
 
 # By the two bytes after a word: whether it may go on. Most words are passed over at this look-up.
 _GOES_ON = np.zeros((256, 256), np.bool_)
 _GOES_ON[list(_ALPHANUMERIC.encode()), np.c_[list(b".@&_/+%-")]] = True
 _GOES_ON[128:, _DOT] = _GOES_ON[:33, _HYPHEN] = _GOES_ON[:, _HASH] = True
 _GOES_ON[list(b"iI-./+_\xe2"), np.c_[list(b"*:/+._")]] = True
-_GOES_ON["…".encode()[1], "…".encode()[0]] = True
+_GOES_ON[0x80, 0xE2] = _GOES_ON[0xAC, 0xC2] = True  # "…" and "\u2010"; "¬", which is OCR's hyphen
 
 
 def join_compounds(data: Bytes, spans: Ints, only_links: bool) -> tuple[Ints, Ints]:
@@ -138,8 +144,8 @@ def _compound(data: Bytes, classes: Bytes, start: int, end: int) -> tuple[int, i
     kind, stop = MENTION, _mention_end(data, sign, end)
     if stop:
         return kind, sign, stop
-    stop = _skip(data, end + 1, _HANDLE)  # Reddit's u/name
-    if end - start > 1 or data[start] != _U or data[end] != _SLASH or stop <= end + 3:
+    stop = _skip(data, end + 1, _HANDLE)  # Reddit's u/name and r/name
+    if end - start > 1 or data[start] not in (_R, _U) or data[end] != _SLASH or stop <= end + 3:
         mailbox_end = _skip(data, end, _MAILBOX)
         kind, stop = EMAIL, _host_end(data, mailbox_end + 1) if data[mailbox_end] == _AT else 0
     if not stop:
@@ -154,15 +160,18 @@ def _compound(data: Bytes, classes: Bytes, start: int, end: int) -> tuple[int, i
 
 @helper
 def _mention_end(data: Bytes, sign: int, end: int) -> int:
-    """`@name`, or `@name@host`; but neither `2@3.50` nor `@5pm`."""
+    """`@name`, perhaps with a host, or a long number; but neither `2@3.50` nor `@5pm`."""
     if data[sign] != _AT:
         return 0
     stop, letters = _skip(data, end, _HANDLE), 0
     for at in range(sign + 1, stop):
         letters += not _is(data, at, _DIGIT) and data[at] != _DOT
-    if _is(data, sign - 1, _HANDLE) or (_is(data, sign + 1, _DIGIT) and letters < 3):
+    is_number = _is(data, sign + 1, _DIGIT) and letters < 3 and stop - sign < _LONG_NUMBER
+    if is_number or _is(data, sign - 1, _HANDLE):
         return 0
-    return max(_host_end(data, stop + 1), stop) if data[stop] == _AT else stop
+    while data[stop] in (_DOT, _AT) and _is(data, stop + 1, _LOWER):
+        stop = _skip(data, stop + 1, _HANDLE)
+    return stop
 
 
 @helper
@@ -213,7 +222,9 @@ def _path_end(data: Bytes, start: int) -> int:
 @helper
 def _is_broken(data: Bytes, end: int) -> bool:
     """Whether a hyphen, some white space, and then a small letter follow."""
-    at = end + (data[end] == _HYPHEN)
+    at = (
+        end + (data[end] == _HYPHEN) + 3 * _has(data, end, _TRUE_HYPHEN) + 2 * _has(data, end, _NOT)
+    )
     if at == end and not _has(data, end - 2, _SOFT_HYPHEN):
         return False
     first = at
@@ -240,6 +251,10 @@ def _abbreviation_end(data: Bytes, classes: Bytes, start: int, end: int) -> int:
         stop = _letter_end(data, classes, stop + 1)
     is_closed = data[stop] == _DOT
     is_title = end - start == 2 and _is(data, start, _UPPER) and _is(data, end + 1, _UPPER)
+    if stop > end and is_closed:  # with the "s" of "E.U.'s"
+        mark, width = decode(data, stop + 1)
+        has_s = mark in (0x27, 0x2019) and _letter_end(data, classes, stop + 1 + width) > 0
+        stop += (width + 1) * (has_s and data[stop + 1 + width] == _S)
     return stop + is_closed if stop > end and (is_single or (is_title and is_closed)) else 0
 
 

@@ -93,7 +93,7 @@ def check_lemmas(language: str | None) -> None:
     if language is None:
         raise TermwiseError("`lemmas=True` needs the texts' language. Give `language=` too.")
     try:
-        lemmatise(["a"], language)
+        lemmatise(["word"], language)
     except ValueError as error:
         if isinstance(error, TermwiseError):
             raise
@@ -113,4 +113,4 @@ def lemmatise(words: list[str], language: str | None) -> list[str]:
         is_noun = code == "de" and simplemma.lemmatize(word.title(), code).lower() == word
         return word if is_noun else str(simplemma.lemmatize(word, code)).lower()
 
-    return [lemma(word) if word[:1].isalpha() else word for word in words]
+    return [lemma(word) if word[:1].isalpha() and len(word) > 1 else word for word in words]

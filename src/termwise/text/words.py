@@ -201,6 +201,8 @@ class WordRules:
             return forms
         keys = self.stems(forms)
         removed = pl.Series(self.removes(forms))
+        if self.lemmas:  # "done" goes with "do"
+            removed |= keys.is_in(list(self.stop_words))
         if self.joins_forms and self.own_stop_words:
             for end in (r"^(\S+)", r"(\S+)$"):
                 removed |= keys.str.extract(end).is_in(self._own_stop_stems).fill_null(False)
