@@ -97,7 +97,7 @@ def _as_fitted(
     seeds = {name: [vocabulary[word] for word in own] for name, own in inputs.seeds.items()}
     content = None
     if inputs.content and found.kappa and data.levels is not None:
-        q_values = Deferred(partial(wording_q_values, model, data, rows))
+        q_values = Deferred(partial(wording_q_values, model, data, theta, rows))
         content = Content(inputs.content, inputs.level_names, data.levels, found.kappa, q_values)
     return FittedModel(
         parameters=model,

@@ -1,11 +1,15 @@
 """How each level of a content covariate words a topic, and which of those differences hold.
 
-The model's own figures cannot be tested, since it shared the words out among the topics knowing
-each document's level. So the documents' shares are found again with no covariates, each word goes
-to its likeliest topic under the average wording, and the keywords' test compares the levels within
-each topic.
+Within each topic, the keywords' test compares the levels on the words that the topic is expected
+to have produced. The model's own sharing of words among topics cannot serve, since it was fitted
+to the very differences in question. So the words are shared out twice, and both tests must pass:
+
+1. With no knowledge of any level. Chance differences then cannot pass; but a real one in another
+   topic that uses the same word would spill over.
+2. With the other topics worded as the document's level words them, which stops that spill.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +19,6 @@ from scipy import sparse
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from termwise.base.errors import TermwiseError
-from termwise.base.executor import blocks
 from termwise.base.progress import quiet
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.keywords import keywords
@@ -25,54 +28,71 @@ from termwise.topics.infer import infer_shares
 from termwise.topics.model import Model
 
 _MOST_DOCUMENTS = 100_000  # a larger corpus is tested on a sample
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between 0 and 1
 _FEWEST_DOCUMENTS = 5  # a rarer word could hardly pass, and is not tested
-# A difference in one topic spills a little into the others that use the word. The model sees
-# through that, so a difference holds only if the model has it too: a log₂ ratio of at least this.
+# A level that uses some words more must use all the others a little less, which is no finding.
 _LEAST_LOG_RATIO = 0.25
 
 
-def wording_q_values(model: Model, data: TopicData, rows: Ints) -> Floats:
+def wording_q_values(model: Model, data: TopicData, theta: Floats, rows: Ints) -> Floats:
     """Levels × topics × words, corrected over all of them. 1 where the level uses a word less."""
     data = data.sample(min(_MOST_DOCUMENTS / len(data), 1), 0)
     assert model.level_topics is not None and data.levels is not None
     cells, rows = data.matrix().tocoo(), rows[data.positions]
     average = np.broadcast_to(data.design.mean(axis=0), data.design.shape)
-    theta = infer_shares(model, replace(data, design=average, levels=None))
-    by_word = model.topics.T.copy()
-    likeliest = np.concatenate(
-        [
-            (theta[cells.row[part]] * by_word[cells.col[part]]).argmax(axis=1)
-            for part in blocks(cells.nnz, 8192)
-        ]
-    )
-    p_values = np.full(model.level_topics.shape, np.nan)
-    is_more = np.zeros(p_values.shape, np.bool_)
-    for topic in range(len(model.topics)):
-        own = likeliest == topic
-        counts = sparse.csr_matrix((cells.data[own], (cells.row[own], cells.col[own])), cells.shape)
-        level, word, p_value, log_ratio = _compare_levels(counts, data.levels, rows)
-        p_values[level, topic, word], is_more[level, topic, word] = p_value, log_ratio > 0
+    blind_theta = infer_shares(model, replace(data, design=average, levels=None))
+    blind_topics = np.broadcast_to(model.topics, model.level_topics.shape)
+
+    p_values, is_more = np.zeros(blind_topics.shape), np.ones(blind_topics.shape, np.bool_)
+    for shares, topics in (blind_theta, blind_topics), (theta[data.positions], model.level_topics):
+        for topic, counts in enumerate(_by_topic(cells, data, shares, topics, model.topics)):
+            p_value, log_ratio = _compare_levels(counts, data.levels, len(topics), rows)
+            p_values[:, topic] = np.maximum(p_values[:, topic], p_value)
+            is_more[:, topic] &= log_ratio > 0
     tested = ~np.isnan(p_values)
     q_values = np.ones(p_values.shape, np.float32)
     q_values[tested] = benjamini_hochberg(p_values[tested], int(tested.sum()))
     return np.where(is_more, q_values, 1)
 
 
-def _compare_levels(counts: Sparse, levels: Ints, rows: Ints) -> tuple[Ints, Ints, Floats, Floats]:
-    """For each level and word tested: the level, the word, the p-value and the log ratio."""
+def _by_topic(
+    cells: Sparse, data: TopicData, theta: Floats, level_topics: Floats, average: Floats
+) -> Iterator[Sparse]:
+    """Each topic's counts, if it had its `average` wording and the others had `level_topics`.
+
+    Rounding is random, so that the counts are right on average; and it follows each document's
+    hash, so that the order of the rows does not matter.
+    """
+    assert data.levels is not None
+    documents, words, levels = cells.row, cells.col, data.levels[cells.row]
+    offsets = ((data.hashes[documents] >> np.uint64(11)) / 2.0**53 + words * _GOLDEN) % 1
+
+    def chances(topic: int) -> Floats:
+        return np.asarray(theta[documents, topic] * level_topics[levels, topic, words])
+
+    total = sum(map(chances, range(len(average))))
+    for topic, probabilities in enumerate(average):
+        own, others = theta[documents, topic] * probabilities[words], total - chances(topic)
+        counts = (cells.data * own / (own + np.maximum(others, 0)) + offsets).astype(np.int32)
+        kept = counts > 0
+        yield sparse.csr_matrix((counts[kept], (documents[kept], words[kept])), cells.shape)
+
+
+def _compare_levels(counts: Sparse, levels: Ints, level_count: int, rows: Ints) -> Floats:
+    """The p-values and the log ratios, each levels × words; NaN where there was no test."""
+    found = np.full((2, level_count, counts.shape[1]), np.nan)
     documents = np.flatnonzero(counts.getnnz(axis=1))
-    words = np.flatnonzero(counts.getnnz(axis=0) >= _FEWEST_DOCUMENTS)
-    if not len(words) or len(np.unique(levels[documents])) < 2:
-        return words[:0], words[:0], np.empty(0), np.empty(0)
-    counts, rows = counts[documents].astype(np.int32), rows[documents]
+    is_common = counts.getnnz(axis=0) >= _FEWEST_DOCUMENTS
+    if not is_common.any() or len(np.unique(levels[documents])) < 2:
+        return found
+    rows = rows[documents]
     with quiet():
-        corpus = Corpus.from_counts(counts, map(str, range(counts.shape[1])))
+        corpus = Corpus.from_counts(counts[documents], map(str, range(counts.shape[1])))
         passages = rows if len(np.unique(rows)) < len(rows) else None
         table = keywords(corpus, groups=levels[documents], cluster=passages).table
-    table = table.select(pl.col("group", "term").cast(pl.String).cast(int), "p_value", "log_ratio")
-    table = table.filter(pl.col("term").is_in(words.tolist())).drop_nulls()
-    level, word, p_value, log_ratio = (column.to_numpy() for column in table)
-    return level, word, p_value, log_ratio
+    level, word = table.select(pl.col("group", "term").cast(pl.String).cast(int))
+    found[:, level, word] = table["p_value", "log_ratio"].to_numpy().T
+    return np.where(is_common, found, np.nan)
 
 
 def wording_table(model: FittedModel, n: int) -> pl.DataFrame:
