@@ -13,6 +13,8 @@ from benchmarks.harness import DATA
 from tests.topics.planted import GROUP_SHIFT, NOISE, SLOPE, cosines
 from tests.topics.planted_wording import plant_wording, true_log_ratios
 
+SETTINGS = list(product((4, 12), (5, 10, 20, 80), [2000]))
+
 
 def draw_shares(random, documents, k):
     """The design (an intercept, a group and a number), and shares that depend on it."""
@@ -23,27 +25,34 @@ def draw_shares(random, documents, k):
     return design, softmax(means + NOISE * random.standard_normal(means.shape), axis=1)
 
 
-def planted(corpora=40, documents=2000):
-    print("| Topics | Words each | Coverage | Size | Coverage, not in the fit | Size |")
-    for k, length in product((4, 12), (5, 10, 20, 80)):
+def planted(corpora=40, settings=SETTINGS):
+    """Half of the fits have the covariates, and half lack them."""
+    print("| Topics | Words each | Documents | Topics found | Stability | Coverage | Size |")
+    for k, length, documents in settings:
         truth = np.linalg.lstsq(*draw_shares(np.random.default_rng(0), 500_000, k))[0][1:]
         topics = np.random.default_rng(1).dirichlet(np.full(50 * k, 0.1), k)
-        covered, sizes = np.zeros((2, 2, corpora))
+        figures = []
         for seed in range(corpora):
-            random = np.random.default_rng(seed + 2)
+            random = np.random.default_rng([k, length, seed])
             design, theta = draw_shares(random, documents, k)
             counts = random.multinomial(random.poisson(length - 1, documents) + 1, theta @ topics)
             metadata = {"group": design[:, 1], "x": design[:, 2]}
             corpus = tw.Corpus.from_counts(counts, map(str, range(50 * k)), metadata)
-            for place, prevalence in enumerate(("group + x", None)):
-                fitted = tw.fit_topics(corpus, k, prevalence)
-                order = linear_sum_assignment(-cosines(topics, fitted.topic_word))[1]
-                table = fitted.effects("group + x")["estimate", "low", "high"].to_numpy()
-                found, low, high = table.reshape(k, 3, 3)[order, 1:].T
-                covered[place, seed] = ((low < truth) & (truth < high)).mean()
-                sizes[place, seed] = (found * truth).sum() / (truth**2).sum()
-        figures = np.column_stack([covered.mean(axis=1), sizes.mean(axis=1)]).ravel()
-        print(f"| {k} | {length} |", " | ".join(f"{one:.0%}" for one in figures), "|", flush=True)
+            fitted = tw.fit_topics(corpus, k, "group + x" if seed % 2 else None)
+            likeness = cosines(topics, fitted.topic_word)
+            order = linear_sum_assignment(-likeness)[1]
+            table = fitted.effects("group + x")["estimate", "low", "high"].to_numpy()
+            found, low, high = table.reshape(k, 3, 3)[order, 1:].T
+            figures.append(
+                [
+                    (likeness[range(k), order] > 0.8).mean(),
+                    fitted.quality["stability"].mean(),
+                    ((low < truth) & (truth < high)).mean(),
+                    (found * truth).sum() / (truth**2).sum(),
+                ]
+            )
+        means = " | ".join(f"{one:.0%}" for one in np.mean(figures, axis=0))
+        print(f"| {k} | {length} | {documents:,} | {means} |", flush=True)
 
 
 def shuffled(fits=100):

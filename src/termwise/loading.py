@@ -13,7 +13,24 @@ _RESTORERS = {"loglog": "termwise.loglog.saving", "topics": "termwise.topics.res
 
 
 def load(path: PathLike) -> Any:
-    """Open a file that a model's `save` wrote. The file holds data only, and runs no code."""
+    """Open a file that a model's `save` wrote. The file holds data only, and runs no code.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, saved by this or any earlier release.
+
+    Returns
+    -------
+    Topics, or a log-log model
+        Whichever was saved.
+
+    Examples
+    --------
+    >>> tw.fit_topics(corpus, 3).save("model.termwise")
+    >>> tw.load("model.termwise").k
+    3
+    """
     check_not_forked()
     saved = Saved.read(path)
     try:

@@ -104,6 +104,10 @@ def test_files_of_format_1_give_the_tables_that_they_gave(name):
             assert table[column].to_list() == pytest.approx(values, abs=1e-5), (title, column)
 
 
+def test_a_model_of_format_1_does_not_clean_new_texts():
+    assert tw.load(KEPT).transform(["https://example.org/bread", "bread"]).height == 2
+
+
 def test_the_second_file_format_still_opens():
     topics = tw.load(FOLDER / "format_2.termwise")
     assert topics.names == {0: "Food", 1: "Post"} and topics.content == "shop" and topics.k == 2

@@ -177,6 +177,7 @@ def _use_saved(
 ) -> None:
     from termwise.loading import load
     from termwise.topics.result import Topics
+    from termwise.topics.transform import cleaning_of
 
     # --save may replace the model, as when topics are named; no other output may.
     output.check([path])
@@ -187,13 +188,15 @@ def _use_saved(
     if view.show == "min-documents":
         raise TermwiseError("--show min-documents is for before a fit. Leave out --model.")
     fitted = editing.apply(fitted)
+    cleaning = cleaning_of(fitted._model)
     if source.path and view in (View(), View("shares")) and not output.report:
-        corpus = _read(source, output, editing, min_documents=1)  # the model has chosen its words
+        # The model has chosen its words already.
+        corpus = _read(source, output, editing, min_documents=1, **cleaning)
         output.write(fitted.save, editing.save)
         return show_new_texts(fitted, corpus, no_prevalence, output)
     if source.path:
         segment = source.segment or fitted._model.rules.segment
-        fitted = fitted.with_corpus(_read(source, output, editing, segment=segment))
+        fitted = fitted.with_corpus(_read(source, output, editing, segment=segment, **cleaning))
     elif source != Texts():
         raise TermwiseError("The options for reading need a FILE of texts.")
     _finish(fitted, editing, view, output)

@@ -41,7 +41,12 @@ class TopicCheck(Displayed):
     shuffles : polars.DataFrame
         Each `covariate` of the formula, and the share of shuffles in which it `finds` any effect.
     ks : tuple of int
-        The fewer and the more topics that were tried. Fewer is None where there can be none.
+        The fewer and the more topics that were tried. Either is None where there can be none.
+
+    Examples
+    --------
+    >>> tw.fit_topics(corpus, 3, "party").check(1, 10).ks
+    (2, 4)
     """
 
     table: pl.DataFrame

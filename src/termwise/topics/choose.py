@@ -49,6 +49,11 @@ class ChoiceOfK(Result):
         `stability`; and `bound, iterations, converged`.
     by_topic : polars.DataFrame
         Those figures for each topic of each K, with its `share` and `words`.
+
+    Examples
+    --------
+    >>> tw.choose_k(corpus, [2, 3]).table["k"].to_list()
+    [2, 3]
     """
 
     best: int

@@ -10,10 +10,8 @@ from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
-from termwise.topics.blas import serial_blas
-from termwise.topics.data import TopicData
 from termwise.topics.effects.draws import local_moments, seeds_from
-from termwise.topics.effects.unshrunk import shares_under, unshrunk_shares
+from termwise.topics.effects.unshrunk import mixing, unshrunk_shares
 from termwise.topics.estimate import Estimate, Settings, check_k, estimate
 from termwise.topics.fitted import Content, Deferred, FittedModel
 from termwise.topics.inputs import TopicInputs, prepare_inputs, rows_at
@@ -121,7 +119,9 @@ def _as_fitted(
         dropped=inputs.dropped,
         stability=None if refits is None else refits.stability,
         word_stability=_word_stability(found),
-        refit_coefficients=_refit_coefficients(found, data),
+        refit_mixing=None
+        if refits is None
+        else np.array([mixing(model.topics, others, data) for others in refits.topics]),
         bounds=tuple(found.bounds),
         converged=found.converged,
         repaired=found.repaired,
@@ -142,17 +142,6 @@ def _word_stability(found: Estimate) -> Floats | None:
     for topics, recurs in zip(refits.topics, refits.recurs, strict=True):
         kept += (2 * topics >= found.model.topics) & recurs[:, None]
     return np.asarray(kept / np.maximum(refits.recurs.sum(axis=0), 1)[:, None], np.float16)
-
-
-def _refit_coefficients(found: Estimate, data: TopicData) -> Floats | None:
-    """The regression of all documents' shares under each refit's topics; NaN for those it lost."""
-    # Refits have one wording for all levels, so under a content covariate they are not comparable.
-    if (refits := found.refits) is None or data.design.shape[1] == 1 or found.kappa is not None:
-        return None
-    with serial_blas():
-        basis, triangle = np.linalg.qr(data.design)
-        products = [basis.T @ shares_under(topics, data) for topics in refits.topics]
-        return np.where(refits.recurs[:, None], np.linalg.solve(triangle, products), np.nan)
 
 
 def _given_start(logbeta: Any, k: int, inputs: TopicInputs) -> Floats:

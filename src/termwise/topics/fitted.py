@@ -72,7 +72,7 @@ class FittedModel:
     # Without refits, these three are None.
     stability: Floats | None  # the share of refits in which each topic came back
     word_stability: Floats | None  # topics × words: likewise, for a word in its topic
-    refit_coefficients: Floats | None  # as in `Analysis`
+    refit_mixing: Floats | None  # refits × topics × topics; see `unshrunk.mixing`
 
     bounds: tuple[float, ...]  # at each iteration, and at the end
     converged: bool

@@ -77,7 +77,7 @@ def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False)
             '`show="effects"` lists all.'
         )
     if pieces.height:
-        caption += " For a curve, give --show predictions --over and its column."
+        caption += ' For a curve, give `show="predictions"` and its column as `over=`.'
     effects = effects.sort(pl.col("covariate").cast(pl.Enum(names)), -pl.col("estimate"))
     first = []
     for (name, unit), rows in effects.group_by("covariate", "unit", maintain_order=True):

@@ -14,7 +14,7 @@ from termwise.topics.fitted import Content, Deferred, FittedModel
 from termwise.topics.model import Model
 
 _ARRAYS = ("word_counts", "rows", "fitted_theta", "draw_seeds")
-_OPTIONAL = ("unshrunk", "mean_covariance", "stability", "word_stability", "refit_coefficients")
+_OPTIONAL = ("unshrunk", "mean_covariance", "stability", "word_stability", "refit_mixing")
 _SETTINGS = ("vocabulary", "keys", "groups", "seeds", "converged", "repaired", "description")
 _TUPLES = ("names", "bounds", "notes")
 _KAPPA = ("topic", "level", "interaction")
@@ -151,10 +151,10 @@ def _check(model: FittedModel, arrays: dict[str, Any]) -> None:
         ("stability",): (k,),
     }
     given = [(arrays[n], shape) for names, shape in shapes.items() for n in names if n in arrays]
-    refits = model.refit_coefficients
+    refits = model.refit_mixing
     if (
         any(array.shape != shape or not np.isfinite(array).all() for array, shape in given)
-        or (refits is not None and refits.shape[1:] != (width, k))
+        or (refits is not None and refits.shape[1:] != (k, k))
         or len(model.keys) != words
         or sorted(part for group in model.groups for part in group) != list(range(k))
         or len(model.names) != len(model.groups)

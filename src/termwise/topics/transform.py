@@ -31,7 +31,8 @@ def transform(model: FittedModel, texts: Any, prevalence: Any) -> pl.DataFrame:
     is_corpus = isinstance(texts, Corpus)
     corpus = texts
     if not is_corpus:
-        corpus = Corpus.from_texts([texts] if isinstance(texts, str) else texts, min_documents=1)
+        texts = [texts] if isinstance(texts, str) else texts
+        corpus = Corpus.from_texts(texts, min_documents=1, **cleaning_of(model))
     corpus = corpus.with_duplicates()
     counts = corpus.counts_for(model.rules, model.keys)
     if is_corpus and not counts.nnz:
@@ -54,6 +55,11 @@ def transform(model: FittedModel, texts: Any, prevalence: Any) -> pl.DataFrame:
         )
     flags = {"unknown_share": unknown, "mostly_unknown": unknown > 0.5}
     return share_table({"row": corpus.rows, **flags}, corpus.metadata, theta, model.names)
+
+
+def cleaning_of(model: FittedModel) -> dict[str, Any]:
+    """The options of `termwise.read` that decide which rows have words, as the model had them."""
+    return {"clean": model.rules.clean, "keep": model.rules.keep, "drop": model.rules.drop}
 
 
 def infer(model: FittedModel, counts: Sparse, table: pl.DataFrame | None, rows: Ints) -> Floats:

@@ -48,12 +48,12 @@ def analysis_of(
             note(f"Drawn shares understate the effects of {new[0]!r}, which the fit did not have.")
 
     clusters, weights = _read_clusters(cluster, model), _read_weights(weights, model)
-    outcome = Outcome(shares, variances, errors == "robust", clusters, weights)
-    is_own = design == model.design and weights is None and variances is None
-    refits = model.refit_coefficients if is_own else None
-    refits = None if refits is None else model.merged(refits)
+    mixing = None
+    if model.refit_mixing is not None:
+        mixing = np.array([model.mixed(model.merged(one)) for one in model.refit_mixing])
+    outcome = Outcome(shares, variances, errors == "robust", clusters, weights, mixing)
     margins = Margins(design, covariates, weights)
-    return Analysis(margins, matrix, outcome, level, model.topic_stability, refits)
+    return Analysis(margins, matrix, outcome, level, model.topic_stability)
 
 
 def _read_design(formula: str | None, model: FittedModel) -> tuple[Design, pl.DataFrame, Floats]:

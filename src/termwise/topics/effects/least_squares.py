@@ -8,6 +8,9 @@ Shares are skewed, so a small group that happens to lack a topic has residuals n
 robust error that is far too small. No error of an unshrunk share is therefore below the one that
 pools all documents (Angrist and Pischke 2009, section 8.1).
 
+The topics are estimates too, so the variance between refits is added. It can at most double the
+variance: refits that differ by more have found other topics, which is marked as instability.
+
 R stm instead draws every θ from its posterior, regresses, and adds the variance between draws to
 the mean variance within them. A regression is linear, so the limit of many draws needs only each
 θ's mean m and variance v. For an estimate aᵀθ, that limit is aᵀm. Its variance between draws is
@@ -24,6 +27,7 @@ from termwise.base.arrays import Floats, Ints, Sparse
 
 _EXACT_FIT = 1 - 1e-8  # a leverage at which residuals are zero, and tell nothing
 _MOST_UNSEEN = 0.1
+_NORMAL_MAD = 1.4826  # from a median absolute deviation to a standard deviation
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Outcome:
     robust: bool = True
     clusters: Ints | None = None  # numbered from 0
     weights: Floats | None = None  # a survey's; all above 0
+    mixing: Floats | None = None  # refits × topics × topics; see `unshrunk.mixing`
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,17 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
                 spread[place] = np.nan
         if outcome.variances is not None:
             spread[place] += (1 + is_robust) * loadings**2 @ outcome.variances
-    return Estimates(contrasts @ coefficients, np.sqrt(np.maximum(spread, 1e-30)), freedom)
+    values = contrasts @ coefficients
+    if outcome.mixing is not None and outcome.variances is None:
+        spread += np.minimum(_spread_over_refits(values, outcome.mixing), spread)
+    return Estimates(values, np.sqrt(np.maximum(spread, 1e-30)), freedom)
+
+
+def _spread_over_refits(values: Floats, mixing: Floats) -> Floats:
+    """Estimates from halves of a sample vary as the whole sample's does around the truth."""
+    refitted = values @ mixing
+    deviations = np.abs(refitted - np.median(refitted, axis=0))
+    return np.asarray((_NORMAL_MAD * np.median(deviations, axis=0)) ** 2)
 
 
 def _variance_components(residuals: Floats, units: Ints, freedom: int) -> tuple[Floats, Floats]:

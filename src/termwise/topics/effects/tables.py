@@ -30,7 +30,6 @@ class Analysis:
     outcome: Outcome
     level: float
     stability: Floats | None  # each topic's
-    refit_coefficients: Floats | None  # refits × columns × topics; NaN for a topic that was lost
 
     def effects(self) -> pl.DataFrame:
         with serial_blas():
@@ -87,20 +86,19 @@ class Analysis:
         p_values[[family is None for family in families]] = np.nan
         q_values = corrected(p_values, families)
         table = self._table(settings, found, "estimate", p_value=p_values, q_value=q_values)
-        stable = self._stable(contrasts, found)
+        stable = self._stable(found)
         return table.with_columns(
             stable=pl.lit(None, pl.Boolean) if stable is None else pl.Series(stable.T.ravel())
         )
 
-    def _stable(self, contrasts: Floats, found: Estimates) -> Bools | None:
-        """An effect comes back if its topic does, within its interval or half its own size."""
-        if self.stability is None:
+    def _stable(self, found: Estimates) -> Bools | None:
+        """An effect is stable if its topic is, and most refits leave it within its interval or
+        half its own size."""
+        if self.stability is None or self.outcome.mixing is None:
             return None
-        if self.refit_coefficients is None:
-            return np.broadcast_to(self.stability >= STABLE, found.values.shape)
-        moves = np.abs(contrasts @ self.refit_coefficients - found.values)
+        moves = np.median(np.abs(found.values @ self.outcome.mixing - found.values), axis=0)
         allowed = np.fmax(found.margins(0.95), np.abs(found.values) / 2)
-        return np.asarray((moves <= allowed).mean(axis=0) >= STABLE)
+        return np.asarray((moves <= allowed) & (self.stability >= STABLE))
 
     def _table(
         self, settings: pl.DataFrame, found: Estimates, name: str, **more: Floats

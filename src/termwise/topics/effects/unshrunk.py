@@ -19,13 +19,27 @@ _INDISTINCT = 1e-8  # two topics that differ by less than this split their words
 
 def shares_under(topics: Floats, data: TopicData) -> Floats:
     """Documents × K unshrunk shares under one set of topics."""
+    return np.asarray(data.times(_solver(topics, data)) / np.maximum(data.lengths, 1)[:, None])
+
+
+def mixing(topics: Floats, others: Floats, data: TopicData) -> Floats:
+    """K × K: row k has the shares under `others` of a text that is all topic k of `topics`.
+
+    An effect on the shares of `topics`, times this, is the effect that `others` would show.
+    """
+    with serial_blas():
+        return np.asarray(topics @ _solver(others, data))
+
+
+def _solver(topics: Floats, data: TopicData) -> Floats:
+    """Words × K: from word frequencies to shares."""
     with serial_blas():
         sizes = np.full(len(topics), 1 / len(topics))
         for _ in range(_STEPS):
             sizes *= topics @ (data.word_counts / (sizes @ topics)) / data.word_counts.sum()
         weighted = topics / (sizes @ topics)
-        solver = np.linalg.pinv(weighted @ topics.T, _INDISTINCT, hermitian=True) @ weighted
-        return np.asarray(data.times(solver.T) / np.maximum(data.lengths, 1)[:, None])
+        inverse = np.linalg.pinv(weighted @ topics.T, _INDISTINCT, hermitian=True)
+        return np.asarray(weighted.T @ inverse)
 
 
 def unshrunk_shares(model: Model, data: TopicData, theta: Floats) -> Floats:
