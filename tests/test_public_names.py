@@ -39,7 +39,7 @@ def test_results_share_one_shape(name):
     corpus = termwise.Corpus.from_texts(["", *texts], {"side": ["a", *"ab" * 20]})
     result = {
         "Keywords": lambda: termwise.keywords(corpus, "side"),
-        "Labels": lambda: termwise.label(random.dirichlet([1] * 30, 2), words, corpus=corpus),
+        "Labels": lambda: termwise.label(random.dirichlet([1] * 30, 2), corpus, vocabulary=words),
         "Terms": lambda: termwise.terms(corpus),
         "Topics": lambda: termwise.fit_topics(corpus, 2),
     }[name]()
