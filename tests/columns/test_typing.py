@@ -165,3 +165,29 @@ def test_long_identifiers_and_narrow_numbers_compare_exactly():
     }
     assert rows(frame, f"id in ({10**18 + 1}, 1.5)") == [2]
     assert rows(frame, "x = 0.1 and n > -1") == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "01Feb2019",
+        "01FEB2019:00:00:00",
+        "Feb-19",
+        "February 2019",
+        "2019年2月1日",
+        "20190201000000",
+    ],
+)
+def test_dates_as_programs_write_them(cell):
+    assert as_quantity(pl.Series([cell, None])).to_list() == [date(2019, 2, 1), None]
+
+
+def test_amounts_with_one_unit_are_numbers():
+    assert as_quantity(pl.Series(["$1,050", "$3"])).to_list() == [1050, 3]
+    assert as_quantity(pl.Series(["4,5 %", "30 %"])).to_list() == [4.5, 30]
+    assert as_quantity(pl.Series(["$3", "£3"])).to_list() == ["$3", "£3"]
+
+
+def test_a_condition_that_no_row_meets_lists_the_values():
+    with pytest.raises(tw.TermwiseError, match="values are 'Green', 'Labour', 'Tory'"):
+        rows(POSTS, "party = 1")

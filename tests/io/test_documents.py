@@ -44,6 +44,7 @@ def open_document():
 DOCUMENTS = {
     "pdf": pdf("Café orchard", "apples"),
     "docx": word(),
+    "md": f"---\nlayout: post\n---\n# {TEXT}",
     "odt": open_document(),
     "html": "<html><head><style>p {color: red}</style></head><p>Caf&eacute; orchard<br>apples",
     "rtf": r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}\f0 Caf\'e9 {\b orchard}\par apples}",

@@ -81,6 +81,16 @@ def test_survey_monkey_s_questions_span_their_choices(save):
     assert (corpus.origin.text, corpus.metadata["Side?"].to_list()) == ("Other", SIDES)
 
 
+def test_a_question_over_a_column_of_labels(save):
+    lines = ["side,text", "Where do you live?,Please tell us why", *map(",".join, ROWS)]
+    assert tw.read(save("a.csv", lines)).metadata["side"].to_list() == SIDES
+
+
+def test_the_nulls_of_databases_and_spreadsheets_are_no_groups(save):
+    corpus = tw.read(save("a.csv", ["side,text", "\\N,the", "#N/A,the", "north,the"]))
+    assert corpus.metadata["side"].to_list() == [None, None, "north"]
+
+
 def test_an_odd_first_respondent_is_kept(save):
     rows = [f"{30 + n},{side},{text} {n}" for n, (side, text) in enumerate(ROWS)]
     assert len(tw.read(save("a.csv", ["age,side,text", "unknown,east,Why the tide?", *rows]))) == 13

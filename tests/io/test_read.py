@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 import os
+import zipfile
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -38,6 +39,13 @@ LINES = FRAME.write_ndjson()
 def written(write):
     file = io.BytesIO()
     write(file)
+    return file.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
     return file.getvalue()
 
 
@@ -83,6 +91,13 @@ FILES = {
     "a.csv.zst": zstd.compress(CSV.encode()),
     "a.csv.bz2": bz2.compress(CSV.encode()),
     "a.jsonl.xz": lzma.compress(LINES.encode()),
+    "padded.csv.xz": b"".join(
+        lzma.compress(part) + bytes(16) for part in (CSV[:60].encode(), CSV[60:].encode())
+    ),
+    "a.zip": zipped({"export/a.csv": CSV, "__MACOSX/._a.csv": ""}),
+    "tweets.js": "window.YTD.tweets.part0 = " + json.dumps(FRAME.to_dicts(), indent=2),
+    "binary.parquet": written(FRAME.cast({"text": pl.Binary}).write_parquet),
+    "questions.csv": CSV.replace("\n", "\nText,Group\n", 1),
     "a.jsonl": "\ufeff" + LINES.replace("\n", "\r\n\r\n"),
     "lines.json": LINES,
     "python.jsonl": LINES.replace("}", ', "n": NaN, "half": "\\ud83d"}'),
@@ -204,6 +219,20 @@ def test_sheets_and_their_values(tmp_path):
     assert typed_frame(read_table(tmp_path / "typed.xlsx"), Notation()).equals(frame)
 
 
+@pytest.mark.parametrize("left", [0, 2])
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path, left):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet("Q&A")
+        sheet.write_column(left, left, ["text", *FRAME["text"]])
+        sheet.write(left, left + 1, "group")
+        for first, group in zip((1, 4), TEXTS, strict=True):
+            sheet.merge_range(left + first, left + 1, left + first + 2, left + 1, group)
+    assert_same_keywords(tw.read(tmp_path / "a.xlsx"))
+
+
 def test_overrides(tmp_path):
     file = save(tmp_path, "a.csv", 'oak "a:1,234\n"oak:2,000\n'.encode("cp500"))
     options = {"encoding": "cp500", "separator": ":", "quotes": "none", "header_row": 0}
@@ -246,6 +275,9 @@ BAD = {
     "binary.csv": (bytes(range(256)) * 9, "is not text"),
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-20], "cut short"),
     "cut.csv.zst": (zstd.compress(CSV.encode())[:-20], "cut short"),
+    "cut.csv.xz": (lzma.compress(CSV.encode())[:-20], "cut short"),
+    "two.zip": (zipped({"a.csv": CSV, "b.csv": CSV}), "holds 2 files"),
+    "a.tex": ("\\begin{document}", "does not read .tex"),
     "cut.parquet": (FILES["a.parquet"][:-20], "damaged"),
     "cut.xlsx": (FILES["a.xlsx"][:-200], "damaged"),
     "cut.json": (FILES["array.json"][:-2], "cut short"),
@@ -346,3 +378,8 @@ def test_stop_words_from_a_pipe():
     os.close(given)
     assert "die" not in tw.Corpus.from_frame(FRAME, stop_words=f"/dev/fd/{output}").vocabulary
     os.close(output)
+
+
+def test_a_frame_is_no_path():
+    with pytest.raises(tw.TermwiseError, match="from_frame"):
+        tw.read(FRAME.to_pandas())

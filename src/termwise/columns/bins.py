@@ -92,7 +92,9 @@ def _named(bins: pl.Series, present: pl.Series, names: list[str]) -> pl.Series:
 
 def _span(low: object, high: object) -> str:
     ends = (
-        np.format_float_positional(end, trim="-") if isinstance(end, float) else str(end)
+        np.format_float_positional(float(f"{end:.15g}"), trim="-")
+        if isinstance(end, float)
+        else str(end)
         for end in (low, high)
     )
     return " to ".join(dict.fromkeys(ends))

@@ -11,18 +11,19 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY, _MONTH, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>\d\d?)", r"(?P<year>\d{4})"
 _ANY_YEAR = r"(?P<year>\d{4}|\d\d)"
 _MONTH_NAME = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_TIME = r"(?:[T ,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?P<rest>.*?))?"
+_TIME = r"(?:[T ,:]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?P<rest>.*?))?"
 _FORMS = {
-    "ymd": rf"{_YEAR}[-/.]{_MONTH}[-/.]{_DAY}{_TIME}",
+    "ymd": rf"{_YEAR}[-/.年]{_MONTH}[-/.月]{_DAY}日?{_TIME}",
     "dmy": rf"{_DAY}[-/.]{_MONTH}[-/.]{_ANY_YEAR}{_TIME}",
     "mdy": rf"{_MONTH}[-/]{_DAY}[-/]{_ANY_YEAR}{_TIME}",
-    "day, then name": rf"{_DAY}[-. ]+{_MONTH_NAME}[-, ]+{_ANY_YEAR}{_TIME}",
+    "day, then name": rf"{_DAY}[-. ]*{_MONTH_NAME}[-, ]*{_ANY_YEAR}{_TIME}",
     "name, then day": rf"{_MONTH_NAME} {_DAY},? {_YEAR}{_TIME}",
+    "month": rf"{_MONTH_NAME}[- ]{_ANY_YEAR}",
     "year last": rf"{_MONTH_NAME} +{_DAY}{_TIME} {_YEAR}",  # as Twitter and Unix write
 }
 _PERIOD = r"^(\d{4})(?:-(\d\d)|-?[qQ]([1-4]))$"  # a month or a quarter
 # These may also be labels, such as a school year or a version. So they are dates only on demand.
-MAY_BE_LABEL = rf"{_PERIOD}|^\d\d?[-/.]\w+[-/.]\d\d$"
+MAY_BE_LABEL = rf"{_PERIOD}|^\d\d?[-/.]\w+[-/.]\d\d$|^\p{{L}}+\.?[- ]\d+$"
 _LAST_SHORT_YEAR = 2049
 
 _DATE_WORDS = {"date", "datum", "fecha", "dob", "created", "published", "posted", "timestamp"}
@@ -52,6 +53,10 @@ def date_readings(cells: pl.Series, order: str | None) -> list[pl.Series]:
 def _parse(cells: pl.Series, pattern: str) -> pl.Series:
     """Times are taken as written on the clock, whatever their zone."""
     fields = cells.str.extract_groups(pattern).struct.unnest()
+    unsaid = {"day": "1", "hour": "0", "minute": "0", "second": "0", "rest": ""}
+    fields = fields.with_columns(
+        pl.lit(unsaid[name]).alias(name) for name in unsaid if name not in fields
+    )
     year, hour = (pl.col(name).cast(pl.Int32, strict=False) for name in ("year", "hour"))
     year = (
         pl.when(year < 100).then(_LAST_SHORT_YEAR - (_LAST_SHORT_YEAR - year) % 100).otherwise(year)
@@ -79,9 +84,10 @@ def numbered_dates(numbers: pl.Series) -> pl.Series:
     words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", numbers.name).lower()))
     if not values.count() or "id" in words:
         return numbers
-    if values.is_between(1500_00_00, 2100_00_00).all():
-        days = as_text(values).str.to_date("%Y%m%d", strict=False)
-        return days if days.count() == values.count() else numbers
+    for form, scale in (("%Y%m%d", 1), ("%Y%m%d%H%M%S", 1e6)):
+        if values.is_between(1500_00_00 * scale, 2100_00_00 * scale).all():
+            moments = as_text(values).str.to_datetime(form, strict=False)
+            return _as_days(moments) if moments.count() == values.count() else numbers
     for names, low, high, zero, seconds in _COUNTED_TIMES:
         if words & names and values.is_between(low, high).all():
             microseconds = ((values - zero) * seconds * 1e3).round().cast(pl.Int64) * 1000

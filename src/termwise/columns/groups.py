@@ -96,7 +96,7 @@ def column_labels(metadata: pl.DataFrame, name: str, option: str) -> Groups:
             "`extract=`, or give a table about the files with `metadata=`."
         )
     labels = as_labels(values)
-    for code in sorted({"NA", "-99", "-999"}.intersection(labels.names)):
+    for code in sorted({"NA", "NULL", "NaN", "-99", "-999"}.intersection(labels.names)):
         note(
             f'{code} is a group of {values.name!r}. If it means no value, give `missing="{code}"`.'
         )

@@ -8,8 +8,9 @@ import polars as pl
 from termwise.base.errors import TermwiseError, check_choice
 from termwise.base.notes import note
 from termwise.columns.dates import MAY_BE_LABEL, date_readings, numbered_dates
-from termwise.io.frames import MISSING_WORDS
+from termwise.io.frames import MISSING_WORDS, NO_VALUE
 
+_UNIT = r"^[$€£]\s?|\s?[€%]$"
 _THOUSANDS = r"[ \u00a0\u202f'’]"
 
 
@@ -67,9 +68,9 @@ def _from_text(column: pl.Series, notation: Notation) -> pl.Series:
         return column
     if len(readings) > 1 and (differ := readings[0] != readings[1]).any():
         if readings[0].dtype.is_temporal():
-            fix = 'the day or the month comes first. Give `date_order="dmy"` or "mdy".'
+            fix = 'the day or month is first. Give `date_order="dmy"` or `date_order="mdy"`.'
         elif cells.str.contains(r",|^\d{3}$").any():
-            fix = 'its mark is for decimals or thousands. Give `decimal="point"` or "comma".'
+            fix = 'it has decimals or thousands. Give `decimal="point"` or `decimal="comma"`.'
         else:  # ordinary numbers that happen to be rounded to three places
             return readings[0]
         error = AmbiguousError(
@@ -83,7 +84,7 @@ def _from_text(column: pl.Series, notation: Notation) -> pl.Series:
 
 def typed_frame(frame: pl.DataFrame, notation: Notation) -> pl.DataFrame:
     """Each column of text as numbers or dates where it can be, and empty cells as nulls."""
-    frame = frame.with_columns(pl.col(pl.String).replace("", None))
+    frame = frame.with_columns(pl.col(pl.String).replace(["", *NO_VALUE], None))
     return pl.DataFrame([typed(column, notation) for column in frame])
 
 
@@ -111,7 +112,7 @@ def typed(column: pl.Series, notation: Notation) -> pl.Series:
 
 
 def _loses_labels(cells: pl.Series, numbers: pl.Series) -> bool:
-    if cells.str.contains(r"^(0\d|\+|\d{16}|\d+[eE]\d+$)").any():  # codes, such as 007
+    if cells.str.contains(r"^(0\d|\+|\d{16}|\d+[eE]\d+$)|[$€£%]").any():  # such as 007
         return True
     written, values = cells.filter(numbers.is_not_null()), numbers.drop_nulls()
     # NA stays a label only among plain numbers, which read the same in any subset of the rows.
@@ -159,7 +160,8 @@ def _readings(cells: pl.Series, notation: Notation) -> list[pl.Series]:
             if reading is not None and reading.null_count() == cells.null_count()
         ]
 
-    marks = [notation.decimal] if notation.decimal else ["point", "comma"]
+    usual = ["point"] if cells.str.contains("^[$£]").all() else ["point", "comma"]
+    marks = [notation.decimal] if notation.decimal else usual
     if not cells.str.contains(r"\d").all():
         return []
     return (
@@ -170,6 +172,8 @@ def _readings(cells: pl.Series, notation: Notation) -> list[pl.Series]:
 
 
 def _numbers(cells: pl.Series, mark: str) -> pl.Series | None:
+    if cells.str.extract(_UNIT, 0).str.strip_chars().drop_nulls().n_unique() == 1:
+        cells = cells.str.replace(_UNIT, "")
     decimal, other = (r"\.", ",") if mark == "point" else (",", r"\.")
     thousands = f"(?:{other}|{_THOUSANDS})"
     whole = rf"(\d*|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"

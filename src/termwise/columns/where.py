@@ -19,7 +19,7 @@ from termwise.base.limits import MAX_GROUPS
 from termwise.base.names import listed, loosely
 from termwise.base.notes import note
 from termwise.columns.conditions import Test, Value, parse
-from termwise.columns.groups import label_keys
+from termwise.columns.groups import as_labels, label_keys
 from termwise.columns.values import AmbiguousError, Notation, as_quantity, odd_cell
 from termwise.io.frames import as_text, find_column
 
@@ -68,12 +68,16 @@ class Condition:
                 results.append(cells[str(step)])
             else:
                 results.append(columns[find_column(step.column, cells.columns, "")].test(step))
-        return results.pop().fill_null(False).to_numpy()
+        holds = results.pop().fill_null(False).to_numpy()
+        for column in columns.values():
+            column.report_absent(is_fatal=not holds.any())
+        return holds
 
 
 class _Column:
     def __init__(self, cells: pl.Series, notation: Notation) -> None:
         self._cells, self._notation = cells, notation
+        self._absent: list[str] = []  # values that were sought, and that no row has
 
     @cached_property
     def _keys(self) -> pl.Series:
@@ -155,10 +159,20 @@ class _Column:
             # A code such as 002 equals only itself.
             holds |= (equal & ~self._keys.str.contains(r"^0\d+$")).fill_null(False)
             found |= {key for key, limit in wanted.items() if limit in met}
-        self._report([value.text for key, value in keys.items() if key not in found])
+        self._check_spelling([value.text for key, value in keys.items() if key not in found])
         return holds
 
-    def _report(self, absent: list[str]) -> None:
+    def report_absent(self, is_fatal: bool) -> None:
+        if not self._absent:
+            return
+        name, sought = self._cells.name, listed(self._absent, 5)
+        message = f"No row has {sought} in column {name!r}, which `where=` tests."
+        if is_fatal:
+            present = listed(as_labels(self._cells).names) or "all missing"
+            raise TermwiseError(f"{message} Its values are {present}.")
+        note(message)
+
+    def _check_spelling(self, absent: list[str]) -> None:
         """A value that no row has may be mistyped. "wave 3" is no slip for "wave 2", though."""
         name, labels = self._cells.name, self._keys.drop_nulls().unique()
         for text in absent[:20] if len(labels) <= MAX_GROUPS else []:
@@ -169,5 +183,4 @@ class _Column:
                         f"No row has {text!r} in column {name!r}, as `where=` expects. "
                         f"Did you mean {spelling!r}?"
                     )
-        if absent:
-            note(f"No row has {listed(absent, 5)} in column {name!r}, which `where=` tests.")
+        self._absent += absent

@@ -16,7 +16,8 @@ from termwise.columns.values import Notation, as_quantity, odd_cell
 from termwise.io.folders import joined
 from termwise.io.frames import TEXT_NAMES, find_column
 from termwise.io.paths import File
-from termwise.io.streams import read_text, unpacked
+from termwise.io.streams import read_text
+from termwise.io.unpacking import unpacked
 
 _USUAL_NAMES = (
     ("document", "doc", "doc_id", "docid", "document_id", "id"),

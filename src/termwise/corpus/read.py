@@ -105,13 +105,13 @@ def read(
     with collect_notes() as notes:
         request = Request(notes, **options)
         layout = Layout(text, encoding, separator, quotes, sheet, header_row)
+        found, are_documents = choose_files(find_files(path))
         beside: list[Any] = [one for one in (metadata, terms, *options.values()) if _is_file(one)]
         if path == "-":  # which may be redirected from a file
             beside.append("/dev/stdin")
         if isinstance(metadata, str | os.PathLike):
             metadata = read_table(metadata)
         metadata = None if metadata is None else as_frame(metadata)
-        found, are_documents = choose_files(find_files(path))
         return read_files(request, found, are_documents, layout, metadata, counts, terms, beside)
 
 
@@ -132,7 +132,7 @@ def read_files(
     """`beside` are the other files that were read, which no output may overwrite either."""
     files, text = found.files, layout.text
     # The name goes into reports and saved models, which are sent to others: so no folders.
-    name = Path(found.name).name or "a folder"
+    name = Path(found.name).name if Path(found.name).name.strip("*.") else "a folder"
     inputs = (*(file.path for file in files), *(Path(one).expanduser() for one in beside))
     origin = Origin(name=name, files=inputs)
     if not are_documents and is_matrix_market(files[0]):

@@ -9,7 +9,8 @@ from typing import Any
 from termwise.base import limits
 from termwise.base.errors import TermwiseError, import_extra
 from termwise.io.paths import File, reading
-from termwise.io.streams import Stream, opened_zip, read_bytes
+from termwise.io.streams import Stream
+from termwise.io.unpacking import opened_zip, read_bytes
 
 _PLAIN_ENDING = re.compile(r"\.(txt|text|md|rst|\d+)|")
 # HTML is passed on as it is, since the cleaning of texts removes markup wherever it occurs.
@@ -18,6 +19,7 @@ UNREAD_ENDINGS = (
     *(".doc", ".wpd", ".pages", ".epub", ".mobi", ".ppt", ".pptx", ".odp", ".msg", ".ps", ".mht"),
     *(".zip", ".tar", ".tgz", ".7z", ".rar", ".pkl", ".npz", ".db", ".sqlite", ".numbers"),
     *(".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".mp3", ".mp4", ".wav", ".ipynb"),
+    *(".tex", ".bib", ".ris"),
 )
 _CUE = re.compile(r"(?m)^(WEBVTT|NOTE\b|STYLE$).*\n(.+\n)*|^(.+\n)?[\d:]+[.,]\d+ *--> *\d.*$")
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "hi", "italic", "bold", "sub", "sup"}
@@ -43,11 +45,20 @@ def document_text(file: File, encoding: str | None) -> str:
     if file.ending in UNREAD_ENDINGS:
         raise unread(file)
     with reading(file.name):
-        return _READERS.get(file.ending, _plain)(file, encoding) if file.size else ""
+        return (
+            _READERS.get(file.ending, _markdown if file.ending == ".md" else _plain)(file, encoding)
+            if file.size
+            else ""
+        )
 
 
 def _plain(file: File, encoding: str | None) -> str:
     return Stream.open(file, encoding).text(limits.MAX_DOCUMENT_BYTES)
+
+
+def _markdown(file: File, encoding: str | None) -> str:
+    """Without the settings that blogs put at the top."""
+    return re.sub(r"(?s)\A---\s*\n\w+:.*?\n---\s*\n", "", _plain(file, encoding))
 
 
 def _pdf(file: File, _: str | None) -> str:

@@ -13,9 +13,10 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import listed, loosely, matching, suggestion
 
 TEXT_NAMES = ("text", "texts", "body", "content", "tokens")
+# What databases and spreadsheets write where there is no value.
+NO_VALUE = ("\\N", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")
 # How programs write a missing number. Among labels, these are labels.
-MISSING_WORDS: tuple[str, ...] = ("", "na", "n/a", "nan", "null", "none", ".", "\\n")
-MISSING_WORDS += ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+MISSING_WORDS = ("", "na", "n/a", "nan", "null", "none", ".", *map(str.lower, NO_VALUE))
 
 
 def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
@@ -269,7 +270,9 @@ def find_text_column(frame: pl.DataFrame, name: str | None) -> str:
     if name is not None:
         return find_column(name, frame.columns, "`text=`")
     called_text = [name for name in frame.columns if loosely(name) == "text"]
-    if len(called_text) == 1 and prose_sizes(frame[:1, called_text]):
+    if len(called_text) == 1 and (
+        frame[called_text[0]].dtype == pl.Binary or prose_sizes(frame[:1, called_text])
+    ):
         return called_text[0]
     sizes = prose_sizes(frame)
     ranked = sorted((name for name in sizes if sizes[name]), key=lambda name: -sizes[name])

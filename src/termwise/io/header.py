@@ -56,15 +56,17 @@ def _is_second_header(names: list[str], rows: Sequence[Sequence[str]]) -> bool:
     signs = set()
     for name, (cell, *below) in zip(names, zip_longest(*rows, fillvalue=""), strict=False):
         filled = [one for one in below if one.lower() not in MISSING_WORDS]
-        if _VALUE.fullmatch(cell):
+        if _VALUE.fullmatch(cell) or cell in filled:
             return False
-        if cell.lower() in MISSING_WORDS or cell in filled:
+        if cell.lower() in MISSING_WORDS:
             continue
         is_over_values = len(filled) >= 3 and all(map(_VALUE.fullmatch, filled))
         is_name = re.sub(r"[\W_]", "", cell.lower()) == re.sub(r"[\W_]", "", name.lower())
         is_over_labels = "?" in cell and len(filled) > 3 * len(set(filled))
         if is_over_values or is_name or is_over_labels:
             signs.add(cell)
+        if is_over_labels and len(cell.split()) > 2 and len(filled) > 5 * len(set(filled)):
+            signs.add("a question over a few labels")
     return len(signs) >= 2
 
 

@@ -14,7 +14,7 @@ from termwise.base import limits
 from termwise.io.frames import from_arrow
 from termwise.io.layout import Needed, Table, is_needed
 from termwise.io.paths import File, reading
-from termwise.io.streams import read_bytes
+from termwise.io.unpacking import read_bytes
 
 _BATCHES_A_RUN = 4  # at least; each run reads the file's index again
 _MOST_ROWS = 50_000  # in a batch, since texts that repeat take almost no room in the file

@@ -95,8 +95,10 @@ def find_files(given: PathLike) -> Found:
     with reading(typed):
         if path.is_dir():
             return Found(typed, _files(path, _walk(path)), True, were_named=False)
+        if path.is_file():
+            return Found(typed, [File.at(path, path.name)])
         if path.exists():
-            return Found(typed, [File.at(path, path.name) if path.is_file() else one_file(path)])
+            return Found("a pipe", [one_file(path)])
         if found := [Path(one) for one in glob.glob(str(path), recursive=True)]:  # noqa: PTH207
             root = Path(os.path.commonpath([one.parent for one in found]))
             paths = {file for one in found for file in (_walk(one) if one.is_dir() else [one])}

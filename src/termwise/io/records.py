@@ -15,7 +15,8 @@ from termwise.io.frames import as_frame
 from termwise.io.layout import Layout, Needed, Separately, Table, choose_table
 from termwise.io.streams import Span, Stream
 
-_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\[(?=\s*\{))?")
+# Twitter's archive assigns its list to a JavaScript variable.
+_OPENING = re.compile(rb"(?:\xef\xbb\xbf)?(?:window\.YTD\.[\w.]+ =)?\s*(\[(?=\s*\{))?")
 _SECOND_LINE = re.compile(rb"\s*\{[^\n]*\}\s*\n\s*\{")
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)

@@ -11,13 +11,14 @@ from termwise.base.errors import TermwiseError, import_extra
 from termwise.io.frames import as_frame, as_series, as_text
 from termwise.io.layout import Layout, Table, choose_table
 from termwise.io.paths import File, reading
-from termwise.io.streams import read_bytes
+from termwise.io.unpacking import read_bytes
 
 READSTAT_FORMATS = {
     ".sav": "sav",
     ".zsav": "sav",
     ".por": "por",
     ".dta": "dta",
+    ".xpt": "xport",
     ".sas7bdat": "sas7bdat",
 }
 R_ENDINGS = (".rds", ".rdata", ".rda")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from termwise.base import limits
@@ -14,21 +13,12 @@ from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike
 from termwise.base.notes import note
 from termwise.io.paths import File, one_file, reading
+from termwise.io.unpacking import read_within, unpacked
 
 _LOSSY = "-lossy"
 _SAMPLE_BYTES = 100_000
 _SAMPLED_MEGABYTES = 32
 _WESTERN_MARKS = set("àáâãäåæçèéêëìíîïñòóôõöøùúûüßÄÉÖÜ£€°©®½‘’“”–—…•«»\xa0".encode("cp1252"))
-
-
-@contextmanager
-def unpacked(path: Path, name: str) -> Iterator[Any]:
-    """A file's bytes, decompressed if need be."""
-    from xopen import xopen
-
-    with reading(name), path.open("rb") as file:
-        # Given no name, xopen goes by the first bytes, which are right more often than endings.
-        yield xopen(io.BufferedReader(io.FileIO(file.fileno(), closefd=False)), "rb", threads=0)
 
 
 @dataclass(frozen=True)
@@ -79,7 +69,7 @@ class Stream:
 
     def text(self, limit: int) -> str:
         with self._reader() as read:
-            data = _within(read, limit, self.file.name)
+            data = read_within(read, limit, self.file.name)
         return Span(self, 0, 0, data).text().removeprefix("\ufeff")
 
     def spans(self, start: int, whole_records: Callable[[bytes], int]) -> Iterator["Span"]:
@@ -145,30 +135,6 @@ class Span:
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     """A whole text file, or pipe."""
     return Stream.open(one_file(path), encoding).text(limits.MAX_WHOLE_FILE_BYTES)
-
-
-def read_bytes(file: File, limit: int) -> bytes:
-    with unpacked(file.path, file.name) as data:
-        return _within(data.read, limit, file.name)
-
-
-def _within(read: Callable[[int], bytes], limit: int, name: str) -> bytes:
-    """All that there is to read. It is measured on the way, as a file may unpack to any size."""
-    whole = io.BytesIO()
-    while block := read(1 << 18):
-        if whole.write(block) and whole.tell() > limit:
-            raise limits.too_large(name, limit)
-    return whole.getvalue()
-
-
-def opened_zip(data: bytes, name: str, limit: int) -> Any:
-    """An Office file, which is a zip archive of XML."""
-    from zipfile import ZipFile
-
-    archive = ZipFile(io.BytesIO(data))
-    if sum(one.file_size for one in archive.infolist() if one.filename.endswith(".xml")) > limit:
-        raise limits.too_large(name, limit)
-    return archive
 
 
 def _detect(data: Any, name: str) -> str:

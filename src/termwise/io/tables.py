@@ -9,14 +9,14 @@ from termwise.base.executor import stream
 from termwise.base.files import PathLike
 from termwise.io.delimited import open_delimited
 from termwise.io.documents import UNREAD_ENDINGS, is_formatted, unread
-from termwise.io.excel import open_workbook
 from termwise.io.frames import stacked
 from termwise.io.layout import Layout, Table
 from termwise.io.parquet import open_feather, open_parquet
 from termwise.io.paths import File, one_file
 from termwise.io.records import open_json
 from termwise.io.statistical import R_ENDINGS, READSTAT_FORMATS, open_r, open_readstat
-from termwise.io.streams import Stream, unpacked
+from termwise.io.streams import Stream
+from termwise.io.unpacking import unpacked
 
 _LINES_ENDINGS = (".jsonl", ".ndjson")
 _PARQUET_ENDINGS = (".parquet", ".pq")
@@ -35,6 +35,7 @@ _FIRST_BYTES = {
     b"$FL2": ".sav",
     b"$FL3": ".zsav",
     b"<stata_dta>": ".dta",
+    b"HEADER RECORD*******LIB": ".xpt",
     b"X\n\0\0": ".rds",
     b"RDX2\n": ".rdata",
     b"RDX3\n": ".rdata",
@@ -60,10 +61,12 @@ def open_table(file: File, layout: Layout) -> Table:
         start = data.read(100)
     if not start:
         raise TermwiseError(f"There is no text: {name} is empty.")
-    if kind in UNREAD_ENDINGS or is_formatted(kind):
+    if (kind in UNREAD_ENDINGS and kind != ".zip") or is_formatted(kind):
         raise unread(file)
     known = [ending for first, ending in _FIRST_BYTES.items() if start.startswith(first)]
     if known and known[0] in _WORKBOOK_ENDINGS:
+        from termwise.io.excel import open_workbook
+
         return open_workbook(file, layout)
     kind = (known or [kind])[0]
     if kind in R_ENDINGS:
@@ -75,7 +78,7 @@ def open_table(file: File, layout: Layout) -> Table:
         return open_parquet(file) if kind in _PARQUET_ENDINGS else open_feather(file)
     text = Stream.open(file, layout.encoding)
     opening = b"".join(text.head(1000).split()).removeprefix("\ufeff".encode())
-    is_json = kind not in _DELIMITED_ENDINGS and opening.startswith((b'{"', b"[{"))
+    is_json = kind not in _DELIMITED_ENDINGS and opening.startswith((b'{"', b"[{", b"window.YTD."))
     if is_json or kind in (".json", *_LINES_ENDINGS):
         return open_json(text, layout, has_lines=kind in _LINES_ENDINGS)
     if opening.lower().startswith((b"<!doctypehtml", b"<html", b"<?xml", b"<table", b"%pdf-")):

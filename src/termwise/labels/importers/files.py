@@ -10,8 +10,9 @@ import polars as pl
 
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
-from termwise.io.streams import read_text, unpacked
+from termwise.io.streams import read_text
 from termwise.io.tables import read_table
+from termwise.io.unpacking import unpacked
 from termwise.labels.importers.mallet import WHICH_FILES, read_mallet
 from termwise.labels.importers.stm import read_stm
 from termwise.labels.importers.tables import WORD_HEADINGS, from_table_file
