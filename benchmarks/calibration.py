@@ -5,19 +5,16 @@ import re
 import sys
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
 import termwise as tw
 from benchmarks.corpora import labelled_texts, poliblog
+from benchmarks.tables import print_table
 from termwise.keyness.check import discoveries
 from termwise.keyness.comparison import compare
+from termwise.keyness.units import Labelling
 
-
-def distinct(corpus):
-    """Long identical texts once each, as `keywords` counts them within a group."""
-    first = pl.Series(corpus.hashes).is_first_distinct().to_numpy()
-    return first | (corpus.lengths < 10)
+CUTS = (3, 30)
 
 
 def clusters_of(corpus):
@@ -29,25 +26,31 @@ def clusters_of(corpus):
     return place // max(5, len(corpus) // 200)
 
 
-def designs(corpus, cut):
+def designs(corpus):
     """Each design takes a generator, and gives a corpus, groups and clusters."""
     n, clusters = len(corpus), clusters_of(corpus)
     n_clusters = clusters.max() + 1
 
-    def one_side_cut(random):
-        side = random.permutation(n) % 2
-        pick = np.arange(n) + n * side
-        counts, lengths = cut
-        return (
-            tw.Corpus.from_counts(counts[pick], corpus.vocabulary, lengths=lengths[pick]),
-            side,
+    def dealt(*bounds):
+        return lambda random: (
+            corpus,
+            np.searchsorted(bounds, random.permutation(n), "right"),
             None,
         )
+
+    def one_side_cut(share):
+        both = whole_and_cut(corpus, share)
+
+        def design(random):
+            side = random.permutation(len(both) // 2) % 2
+            return both, np.append(np.where(side, -1, 0), np.where(side, 1, -1)), None
+
+        return design
 
     def crossing(n_groups):
         def design(random):
             # Each cluster writes in two of the groups, mostly in one.
-            homes = random.integers(n_groups, size=n_clusters)
+            homes = random.permutation(n_clusters) % n_groups
             away = (homes + random.integers(1, n_groups, size=n_clusters)) % n_groups
             return (
                 corpus,
@@ -57,68 +60,63 @@ def designs(corpus, cut):
 
         return design
 
+    shares = [0.3, 0.25, 0.2, 0.12, 0.08, 0.05]
     return {
-        "halves": lambda random: (corpus, random.permutation(n) % 2, None),
-        "5% group": lambda random: (corpus, (random.permutation(n) < n / 20).astype(int), None),
-        "20 groups": lambda random: (corpus, random.permutation(n) % 20, None),
-        "one side cut": one_side_cut,
+        "halves": dealt(n // 2),
+        "5% group": dealt(n // 20),
+        "20 groups": dealt(*np.arange(1, 20) * n // 20),
+        "uneven": dealt(6, 12, 24, 54, 54 + n // 4),
+        **{f"cut to 1/{share}": one_side_cut(share) for share in CUTS},
         "by cluster": lambda random: (
             corpus,
-            (random.permutation(n_clusters) % 2)[clusters],
+            random.permutation(n_clusters)[clusters] % 2,
             clusters,
         ),
-        "crossing, 2": crossing(2),
-        "crossing, 3": crossing(3),
+        "crossing 2": crossing(2),
+        "crossing 3": crossing(3),
+        "crossing 6": lambda random: (corpus, random.choice(6, n, p=shares), clusters),
     }
 
 
-def whole_and_cut(corpus):
-    """Counts and lengths of every document whole, and then of every one cut to a third."""
+def whole_and_cut(corpus, share):
+    """A corpus of every document whole, and then of every one cut to 1/`share`."""
     random = np.random.default_rng(0)
-    if corpus.origin.batches is None:  # counts have no order, so keep a random third of the words
-        third = corpus.counts.copy()
-        third.data = random.binomial(third.data, 1 / 3)
-        lengths = np.maximum(third.sum(axis=1).A1, 1)
-    else:
-        # A window at a random place, wrapping round: openings have words of their own.
-        texts = []
-        for text in corpus.texts(np.arange(len(corpus))):
-            words = re.findall(r"\w+(?:['’.,]\w+)*", text) or [text]
+    if not corpus.has_texts:  # counts have no order, so keep a random share of the words
+        cut = corpus.counts.copy()
+        cut.data = random.binomial(cut.data, 1 / share)
+        kept = cut.sum(axis=1).A1 > 0
+        counts = sparse.vstack([corpus.counts[kept], cut[kept]])
+        return tw.Corpus.from_counts(counts, corpus.vocabulary)
+    whole, cut = [], []
+    for text in corpus.texts(np.arange(len(corpus))):
+        if words := re.findall(r"[^\W_]+", text):
+            # A window at a random place, wrapping round: openings have words of their own.
             start = random.integers(len(words))
-            texts.append(" ".join((words * 2)[start : start + math.ceil(len(words) / 3)]))
-        short = tw.Corpus.from_texts(texts, min_documents=1)
-        places = {word: place for place, word in enumerate(short.vocabulary)}
-        padded = sparse.hstack(
-            [short.counts, sparse.csr_matrix((len(short), 1), dtype=int)]
-        ).tocsc()
-        found = padded[:, [places.get(word, -1) for word in corpus.vocabulary]].tocsr()
-        rows = np.searchsorted(short.rows, np.arange(1, len(corpus) + 1)).clip(max=len(short) - 1)
-        third, lengths = found[rows], short.lengths[rows]
-    return sparse.vstack([corpus.counts, third]).tocsr(), np.append(corpus.lengths, lengths)
+            whole.append(" ".join(words))
+            cut.append(" ".join((words * 2)[start : start + math.ceil(len(words) / share)]))
+    both = tw.Corpus.from_texts(whole + cut, clean=False, keep_duplicates=True)
+    assert len(both) == 2 * len(whole)
+    return both
+
+
+def any_found(design, seed):
+    corpus, groups, clusters = design(np.random.default_rng(seed))
+    labelling = Labelling(groups, np.arange(groups.max() + 1), clusters)
+    return np.array(discoveries([compare([corpus], labelling)])) > 0
 
 
 def main(shuffles):
     corpora = {
         name: tw.Corpus.from_frame(frame, "text") for name, frame in labelled_texts().items()
     }
-    corpora["poliblog5k"] = poliblog()
-    everything = []
-    for place, (name, corpus) in enumerate(corpora.items()):
-        chosen, kept = designs(corpus, whole_and_cut(corpus)), distinct(corpus)
-        if not place:
-            print("| Corpus | " + " | ".join(chosen) + " |\n" + "| --- " * (len(chosen) + 1) + "|")
-        cells = []
-        for design in chosen.values():
-            found = []
-            for seed in range(shuffles):
-                data, groups, clusters = design(np.random.default_rng(seed))
-                found.append(discoveries([compare(data, np.where(kept, groups, -1), clusters)]))
-            ours, theirs = np.mean(np.array(found) > 0, axis=0)
-            cells.append(f"{ours:.0%} / {theirs:.0%}")
-            everything += found
-        print(f"| {name} | " + " | ".join(cells) + " |", flush=True)
-    ours, theirs = np.mean(np.array(everything) > 0, axis=0)
-    print(f"\nShuffles with any discovery, pooled: termwise {ours:.1%}, G2 {theirs:.1%}")
+    rows, everything = [], []
+    for name, corpus in {**corpora, "poliblog5k": poliblog()}.items():
+        rows.append({"Corpus": name})
+        for title, design in designs(corpus).items():
+            everything.append(np.mean([any_found(design, seed) for seed in range(shuffles)], 0))
+            rows[-1][title] = "{:.0%} / {:.0%}".format(*everything[-1])
+    print_table(rows)
+    print("\nPooled: termwise {:.1%}, G2 {:.1%}".format(*np.mean(everything, axis=0)))
 
 
 if __name__ == "__main__":

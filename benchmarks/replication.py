@@ -6,6 +6,7 @@ from sklearn.metrics import average_precision_score
 
 import termwise as tw
 from benchmarks.harness import DATA
+from benchmarks.tables import print_table
 
 SPLITS = 3
 METHODS = ["loglog", "g2", "log-odds", "counts"]
@@ -72,11 +73,12 @@ def measure(frame):
 
 
 def main():
-    print("| Corpus | " + " | ".join(METHODS) + " |\n" + "| --- " * (len(METHODS) + 1) + "|")
     rows = {name: measure(frame) for name, frame in corpora().items()}
     rows["Mean"] = np.mean(list(rows.values()), axis=0)
-    for name, row in rows.items():
-        print(f"| {name} | " + " | ".join(f"{a:.0%} / {b:.3f}" for a, b in row) + " |")
+    cells = {name: [f"{a:.1%} / {b:.3f}" for a, b in row] for name, row in rows.items()}
+    print_table(
+        [{"Corpus": name, **dict(zip(METHODS, row, strict=True))} for name, row in cells.items()]
+    )
 
 
 if __name__ == "__main__":
