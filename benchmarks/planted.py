@@ -1,4 +1,4 @@
-"""`python -m benchmarks.planted`: how well planted differences and trends are found and measured."""
+"""`python -m benchmarks.planted`: how well planted differences and trends are measured."""
 
 import numpy as np
 import polars as pl

@@ -21,7 +21,7 @@ _ENOUGH_WITHIN = 1 / 3  # of a label's variance
 
 def adjusted_contrasts(units: Units, shown: Ints) -> Iterator["AdjustedContrast"]:
     """Contrasts for a few groups at a time, so that no array is units × all groups."""
-    overall = Regression.of(units.covariates, units.words)
+    overall = Regression.of(units.covariates, units.exposures)
     if units.along is not None:
         regression = _by_cluster(units, overall)[0] if units.crossing else overall
         yield TrendContrast(units, regression, units.along)
@@ -41,7 +41,7 @@ def adjusted_contrasts(units: Units, shown: Ints) -> Iterator["AdjustedContrast"
                 moments = variances, variances * (1 - shares), variances * shares
                 residuals = labels[:, chosen] - shares
                 usual = np.abs(
-                    labels[:, chosen] - units.words @ labels[:, chosen] / units.all_words
+                    labels[:, chosen] - np.average(labels[:, chosen], 0, units.exposures)
                 )
                 yield AdjustedContrast(units, regression, groups[chosen], residuals, usual, moments)
 
@@ -58,7 +58,7 @@ def _by_cluster(units: Units, overall: Regression) -> tuple[Regression, Regressi
     by_size = np.argsort(-units.lengths, kind="stable")
     largest = by_size[np.unique(units.clusters[by_size], return_index=True)[1]]
     weights = np.zeros(len(parts))
-    weights[largest] = units.words[largest]
+    weights[largest] = units.exposures[largest]
     return replace(overall, blocks=within), replace(overall, weights=weights)
 
 
@@ -85,10 +85,11 @@ class AdjustedContrast:
         sizes = units.sizes @ (sides > _NEGLIGIBLE * usual)
         self.units, self.tested = sizes[0], sizes.min(axis=0) >= FEWEST_UNITS
         sides[sides < 1e-6 * usual] = 0  # rounding, or what is left of a separated label
-        words, sizes = (one @ sides + 1e-100 for one in (units.words, units.sizes))
-        self._evenness = (units.words * units.lengths) @ sides**2 / words**2
+        words, sizes = (one @ sides + 1e-100 for one in (units.exposures, units.sizes))
+        self._lengths = units.exposures / units.sizes
+        self._evenness = (units.exposures * self._lengths) @ sides**2 / words**2
         lengths = (words / sizes)[:, None]
-        deviations = units.sizes @ (sides * (units.lengths[:, None] - lengths)) ** 2
+        deviations = units.sizes @ (sides * (self._lengths[:, None] - lengths)) ** 2
         self._imbalance = imbalance(words / sizes, deviations / words**2)
 
         mean, *squares = (moment * counted for moment in moments)
@@ -140,7 +141,7 @@ class AdjustedContrast:
                 own = slice(*cells.bounds[word : word + 2])
                 totals[row] = np.bincount(cells.strata[own], damped.values[1, own], height)
                 squares[row] = np.bincount(cells.strata[own], damped.values[2, own], height)
-            fitted = self._regression.fit((totals / units.words).T).T * units.lengths
+            fitted = self._regression.fit((totals / units.exposures).T).T * self._lengths
             residuals = (squares + fitted * (units.sizes * fitted - 2 * totals)) * self._inflation
             # In a small block a real excess swells every residual, but no variance exceeds Σ y².
             both = (one.astype(np.float32) @ self._for_squares for one in (residuals, squares))

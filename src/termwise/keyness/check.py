@@ -16,7 +16,7 @@ from termwise.corpus.corpus import Corpus
 from termwise.keyness.along import sides
 from termwise.keyness.classic import g2
 from termwise.keyness.comparison import Comparison, compare
-from termwise.keyness.correction import q_values
+from termwise.keyness.correction import HOLDS, corrected
 from termwise.keyness.design import Design
 from termwise.keyness.ranking import two_by_two
 from termwise.keyness.regression import Regression
@@ -69,13 +69,13 @@ def discoveries(comparisons: list[Comparison]) -> tuple[int, int]:
     """How many pairs of a group and a word termwise and G² each find, at the same rate."""
     if not comparisons:
         return 0, 0
-    ours = sum((q <= FALSE_DISCOVERY_RATE).sum() for q in q_values(comparisons))
+    ours = sum(one.pairs.select(HOLDS.sum()).item() for one in corrected(comparisons))
     statistics, tests = [], 0
     for one in comparisons:
-        rows = one.rows.filter(one.tested[one.rows["group"].to_numpy()])
+        rows = one.in_full(one.pairs.filter(one.tested[one.pairs["group"].to_numpy()]))
         statistic = np.abs(g2(two_by_two(rows, one.words)))
         statistics += statistic[statistic > _CHI2_95].tolist()
-        tests += one.tested.sum() * len(one.holders)
+        tests += one.tested.sum() * one.terms.height
     p_values = np.array([math.erfc(math.sqrt(statistic / 2)) for statistic in statistics])
     return int(ours), int(np.sum(benjamini_hochberg(p_values, tests) <= FALSE_DISCOVERY_RATE))
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from termwise.base.arrays import Bools, Floats, Ints, Keys
 from termwise.base.executor import run_each, stream
@@ -20,37 +21,49 @@ from termwise.keyness.units import Labelling, Units
 from termwise.loglog.cells import Packing, Tally
 
 RATIOS = ["log_ratio", "log_ratio_low", "log_ratio_high"]
-_COUNTS: dict[Any, Any] = {
-    "word": pl.Int32,
-    "group": pl.Int32,
-    "count": pl.Int64,
-    "documents": pl.UInt32,
-    "peak": pl.UInt32,
-    "count_elsewhere": pl.Int64,
-    "documents_elsewhere": pl.UInt32,
-}
 _RUN_CELLS = 60_000
 _PASS_WORDS = 60_000_000  # of text; a tally that cannot level off takes a pass for each so many
 _SHARED_STRATUM = 50  # documents, on average, with which a tally does level off
 _TELLING_ABSENCE = 3.0  # the least -log of its chance, below which an absence is not tested
+_TYPES = {
+    **dict.fromkeys(["word", "place", "group", "documents", "holders", "peak"], np.int32),
+    **dict.fromkeys(RATIOS, np.float32),  # which is far finer than their error
+    "count": np.int64,
+    "p_value": np.float64,
+}
+
+
+class _Run(NamedTuple):
+    """The columns of a comparison's two tables, for a run of words."""
+
+    terms: dict[str, NDArray[Any]]
+    pairs: dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`rows` has each word that a group uses, and each absence that might be significant.
+    """`terms` has each `word` that occurs, with its `count`, `documents` and `holders` (units).
 
-    Its columns are those of _COUNTS (`peak` is the largest count in one document), RATIOS,
-    `p_value`, and `holders`: the units that hold the word, on either side. The arrays follow the
-    groups, but for `holders`, which has that number for each word that occurs.
+    `pairs` has each word that a group uses, and each absence that might be significant: the word's
+    `place` in `terms`, the `group`, its `count`, `documents` and `peak` (the largest count in one
+    document), RATIOS and `p_value`. The arrays have an entry for each group.
     """
 
-    rows: pl.DataFrame
-    holders: Ints
+    terms: pl.DataFrame
+    pairs: pl.DataFrame
     documents: Ints
     words: Floats
     units: Ints
     tested: Bools
     span: float  # turns a trend's log ratio into that between a high and a low value; else 1
+
+    def in_full(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Some of `pairs`, with their `word`, `count_elsewhere` and `documents_elsewhere`."""
+        terms = self.terms[pairs["place"]]
+        elsewhere = {
+            f"{name}_elsewhere": terms[name] - pairs[name] for name in ("count", "documents")
+        }
+        return pairs.with_columns(terms["word"], **elsewhere)
 
 
 def compare(corpora: Sequence[Corpus], labelling: Labelling) -> Comparison:
@@ -58,23 +71,25 @@ def compare(corpora: Sequence[Corpus], labelling: Labelling) -> Comparison:
     units = Units.of(labelling, np.concatenate([corpus.lengths for corpus in corpora]))
     words = units.group_words
     sizes, tested = np.zeros(len(words), np.int64), np.zeros(len(words), np.bool_)
-    frames, holders = [], []
+    counted: list[_Run] = []
     with progress("Testing words") as show:
         for tally in tallies(corpora, units):
-            runs = [run for run in tally.runs(np.flatnonzero(tally.sizes), _RUN_CELLS) if len(run)]
-            parts = run_each(partial(_Run, tally, units), runs)
+            present = np.flatnonzero(tally.sizes)
+            runs = run_each(
+                partial(_count, tally, units),
+                tally.runs(present, _RUN_CELLS) if len(present) else (),
+            )
             for contrast in _contrasts(units, labelling):
                 sizes[contrast.groups], tested[contrast.groups] = contrast.units, contrast.tested
-                for done, _ in enumerate(stream(partial(_Run.test, contrast=contrast), parts)):
-                    show(f"{done / len(parts):.0%}")
-            frames += [part.rows() for part in parts]
-            holders += [part.holders for part in parts]
+                for done, _ in enumerate(stream(partial(_test, tally, units, contrast), runs)):
+                    show(f"{done / len(runs):.0%}")
+            counted += runs
+            del tally  # before the next is made
     tested &= np.isin(np.arange(len(words)), labelling.shown)
-    documents = np.bincount(labelling.groups[labelling.groups >= 0])
-    rows, span = pl.concat(frames), 1.0
+    documents, span = np.bincount(labelling.groups[labelling.groups >= 0]), 1.0
     if units.along is not None:
-        span = 2 * np.sqrt(np.cov(units.along, aweights=units.words, ddof=0))
-    return Comparison(rows, np.concatenate(holders), documents, words, sizes, tested, span)
+        span = 2 * float(np.cov(units.along, aweights=units.exposures, ddof=0)) ** 0.5
+    return Comparison(*_joined(counted), documents, words, sizes, tested, span)
 
 
 def _contrasts(units: Units, labelling: Labelling) -> Iterable[Contrast]:
@@ -85,51 +100,56 @@ def _contrasts(units: Units, labelling: Labelling) -> Iterable[Contrast]:
     return adjusted_contrasts(units, labelling.shown)
 
 
-class _Run:
-    """The pairs of a run of words."""
+def _count(tally: Tally, units: Units, words: Ints) -> _Run:
+    cells = tally.cells(words)
+    found = np.empty((5, len(cells.counts)), np.int64)
+    each_cell = cells.strata, cells.counts, cells.documents
+    found = found[:, : count_pairs(cells.bounds, *each_cell, units.groups, found)]
+    totals, documents = (np.bincount(found[0], one).astype(np.int64) for one in found[2:4])
+    holders = documents if units.clusters is None else np.diff(units.merge(cells).bounds)
+    absent = _absences(found[0], found[1], totals, units.group_words)
+    found = np.hstack([found, np.pad(absent, [(0, 3), (0, 0)])])
+    terms = {"word": words, "count": totals, "documents": documents, "holders": holders}
+    pairs = dict(zip(("place", "group", "count", "documents", "peak"), found, strict=True))
+    pairs |= dict.fromkeys([*RATIOS, "p_value"], np.full(found.shape[1], np.nan))
+    return _Run(*({name: one[name].astype(_TYPES[name]) for name in one} for one in (terms, pairs)))
 
-    def __init__(self, tally: Tally, units: Units, run: Ints) -> None:
-        self._tally, self._units, self._run = tally, units, run
-        cells = tally.cells(run)
-        pairs = np.empty((len(cells.counts), 5), np.int64)
-        each_cell = cells.strata, cells.counts, cells.documents
-        pairs = pairs[: count_pairs(cells.bounds, *each_cell, units.groups, pairs)]
-        merged = units.merge(cells)
-        self.holders = merged.sums(merged.documents)
 
-        words, groups = pairs[:, 0], pairs[:, 1]
-        shares = units.group_words / units.all_words
-        fewest = _TELLING_ABSENCE / -np.log1p(-shares.clip(max=1 - 1e-9))
-        totals = np.bincount(words, pairs[:, 2])
-        common = totals >= fewest.min()
-        missed = totals[common, None] >= fewest
-        missed[(np.cumsum(common) - 1)[words[common[words]]], groups[common[words]]] = False
-        places, groups = np.nonzero(missed)
-        absences = np.zeros((len(places), 5), np.int64)
-        absences[:, 0], absences[:, 1] = np.flatnonzero(common)[places], groups
-        words, groups, counts, documents, peaks = np.vstack([pairs, absences]).T
-        elsewhere = (
-            np.bincount(words, own).astype(int)[words] - own for own in (counts, documents)
+def _absences(places: Ints, groups: Ints, totals: Ints, words: Floats) -> Ints:
+    """The places and groups, other than those given, at which a word is common enough to miss."""
+    fewest = _TELLING_ABSENCE / -np.log1p(-(words / words.sum()).clip(max=1 - 1e-9))
+    common = totals >= fewest.min()
+    missed, used = totals[common, None] >= fewest, common[places]
+    missed[(np.cumsum(common) - 1)[places[used]], groups[used]] = False
+    rows, groups = np.nonzero(missed)
+    return np.array([np.flatnonzero(common)[rows], groups])
+
+
+def _test(tally: Tally, units: Units, contrast: Contrast, run: _Run) -> None:
+    """Fill in the tests of the run's pairs, for the contrast's groups."""
+    own = np.flatnonzero(np.isin(run.pairs["group"], contrast.groups, kind="table"))
+    places, groups = (run.pairs[name][own].astype(np.int64) for name in ("place", "group"))
+    *ratios, p_values = contrast.test(
+        Damped.of(tally.cells(run.terms["word"]), units), places, groups
+    )
+    for name, ratio in zip(RATIOS, ratios, strict=True):
+        run.pairs[name][own] = ratio / np.log(2)
+    run.pairs["p_value"][own] = np.maximum(p_values, np.finfo(float).tiny)  # never 0
+
+
+def _joined(runs: list[_Run]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """All runs' terms and pairs. A column at a time is moved, so that memory never doubles."""
+    first = 0
+    for run in runs:
+        run.pairs["place"] += first
+        first += len(run.terms["word"])
+    terms, pairs = (
+        pl.DataFrame(
+            {name: np.concatenate([one.pop(name) for one in parts]) for name in list(parts[0])}
         )
-        self._words, self._groups = words.astype(np.int32), groups.astype(np.int32)
-        columns = run[words], self._groups, counts, documents, peaks, *elsewhere
-        self._counts = pl.DataFrame(dict(zip(_COUNTS, columns, strict=True))).cast(_COUNTS)
-        self._ratios = np.full((3, len(words)), np.nan, np.float32)  # far finer than their error
-        self._p_values = np.full(len(words), np.nan)
-
-    def test(self, contrast: Contrast) -> None:
-        damped = Damped.of(self._tally.cells(self._run), self._units)
-        own = np.isin(self._groups, contrast.groups, kind="table")
-        found = contrast.test(damped, self._words[own], self._groups[own])
-        self._ratios[:, own] = found[:3] / np.log(2)
-        self._p_values[own] = np.maximum(found[3], np.finfo(float).tiny)  # never 0
-
-    def rows(self) -> pl.DataFrame:
-        return self._counts.with_columns(
-            **dict(zip(RATIOS, self._ratios, strict=True)),
-            p_value=self._p_values,
-            holders=self.holders.astype(np.uint32)[self._words],
-        )
+        for parts in zip(*runs, strict=True)
+    )
+    return terms, pairs
 
 
 def tallies(corpora: Sequence[Corpus], units: Units) -> Iterator[Tally]:
@@ -139,7 +159,7 @@ def tallies(corpora: Sequence[Corpus], units: Units) -> Iterator[Tally]:
     packing = Packing.of(n_words, len(units.groups), longest)
     strata = np.split(units.of_document, np.cumsum([len(corpus) for corpus in corpora])[:-1])
     levels_off = len(units.groups) * _SHARED_STRATUM <= len(units.of_document)
-    passes = 1 if levels_off else int(units.all_words // _PASS_WORDS) + 1
+    passes = 1 if levels_off else int(units.group_words.sum() // _PASS_WORDS) + 1
     for turn in range(passes):
         keys = partial(_keys, packing=packing, turn=turn, passes=passes)
         add = partial(Tally, packing)

@@ -29,16 +29,23 @@ class Damped:
 
     cells: Cells
     values: Floats
-    holders: Floats
     elasticity: Floats
     length_elasticity: Floats
 
     @classmethod
     def of(cls, cells: Cells, units: Units) -> "Damped":
         cells = units.merge(cells)
-        values, words = np.empty((4, len(cells.counts))), np.empty((3, len(cells.words)))
+        values, words = np.empty((4, len(cells.counts))), np.empty((2, len(cells.words)))
         each_cell = cells.strata, cells.counts, cells.documents
-        damp(cells.bounds, *each_cell, units.lengths, units.all_words, values, words)
+        damp(
+            cells.bounds,
+            *each_cell,
+            units.lengths,
+            units.weights,
+            units.group_words.sum(),
+            values,
+            words,
+        )
         return cls(cells, values, *words)
 
 
@@ -64,7 +71,7 @@ class Sides:
         excess = np.maximum(self.damped - self.expected, 0)
         own = (self.own - excess**2 * self.evenness) / np.maximum(1 - self.evenness, 0.1)
         own = np.maximum(own, self.least) / (self.expected + excess)
-        pooled = self.pooled / self.expected
+        pooled = self.pooled / self.expected + _TINY
         jumps = _MARGIN * pooled * np.maximum(own.sum(axis=0) / pooled.sum(axis=0), 1)
         # Damping takes more from long texts than from short ones: as much as is seen, within
         # what thinning would take.
@@ -84,7 +91,7 @@ def imbalance(lengths: Floats, variances: Floats) -> Floats:
     `variances` are those of the two logs. The test's own variance already allows for chance.
     """
     gap = np.log(lengths[1] / lengths[0])
-    return gap * np.maximum(1 - 2 * variances.sum(axis=0) / (gap**2 + _TINY), 0)
+    return gap * np.maximum(1 - 2 * variances.sum(axis=0) / (gap**2 + _TINY), 0)  # type: ignore[no-any-return]
 
 
 class Contrast(Protocol):
@@ -95,7 +102,7 @@ class Contrast(Protocol):
     tested: Bools
 
     def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
-        """`Sides.test` for the pairs of `comparison.pairs_of`; words are places in the run."""
+        """`Sides.test` for the pairs of `comparison.Comparison`; words are places in the run."""
 
 
 class PlainContrast:
@@ -106,9 +113,10 @@ class PlainContrast:
 
     def __init__(self, units: Units) -> None:
         self._units, self.groups = units, np.arange(units.groups[-1] + 1)
-        by_group = [np.bincount(units.groups, units.sizes * units.lengths**k) for k in (0, 1, 2)]
+        self._lengths = units.exposures / units.sizes
+        by_group = [np.bincount(units.groups, units.sizes * self._lengths**k) for k in (0, 1, 2)]
         sizes, self._words, squares = (np.array([one, one.sum() - one]) for one in by_group)
-        self._squares = by_group[2].sum()
+        self._all_words, self._squares = by_group[1].sum(), by_group[2].sum()
         self._evenness = squares / self._words**2
         self._imbalance = imbalance(self._words / sizes, self._evenness - 1 / sizes)
         self.units = sizes[0].astype(int)
@@ -118,12 +126,12 @@ class PlainContrast:
         units, cells = self._units, damped.cells
         by_pair, by_word = np.zeros((len(words), 5)), np.zeros((len(cells.words), 5))
         sum_by_group(
-            cells.bounds, cells.strata, damped.values, units.groups, units.lengths, by_pair, by_word
+            cells.bounds, cells.strata, damped.values, units.groups, self._lengths, by_pair, by_word
         )
         _, totals, squares, least, by_length = by_word.T
-        rates = totals / units.all_words
+        rates = totals / self._all_words
         residuals = squares - 2 * rates * by_length + rates**2 * self._squares
-        dispersions = np.maximum(residuals / (1 - self._squares / units.all_words**2), least)
+        dispersions = np.maximum(residuals / (1 - self._squares / self._all_words**2), least)
 
         own = np.ascontiguousarray(by_pair.T)
         counts, totals, squares, least, by_length = np.stack([own, by_word.T[:, words] - own], 1)
@@ -133,7 +141,7 @@ class PlainContrast:
             counts * weights,
             np.where(counts > 0, totals, 0) * weights,
             rates,
-            dispersions[words] / units.all_words * weights,
+            dispersions[words] / self._all_words * weights,
             (squares - 2 * rates * by_length) * weights**2 + rates**2 * evenness,
             least * weights**2,
             evenness,
@@ -167,7 +175,7 @@ class ListContrast:
 
 def raw_rates(cells: Cells, units: Units) -> tuple[Floats, Floats]:
     """Words × groups of counts, and of their dispersions: Σ residual² / count, at least 1."""
-    words, squares = (np.bincount(units.groups, units.words * units.lengths**k) for k in (0, 1))
+    words, squares = units.group_words, np.bincount(units.groups, units.sizes * units.lengths**2)
     places = cells.owners() * len(words) + units.groups[cells.strata]
     uses = cells.counts * cells.documents.astype(float)
     counts, by_count, by_length = (

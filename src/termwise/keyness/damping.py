@@ -25,43 +25,50 @@ def damp(
     counts: Ints,
     units: Ints,
     lengths: Floats,
+    weights: Floats,
     all_words: float,
     cells: Floats,
     words: Floats,
 ) -> None:
-    """Fill the rows of `cells` with each cell's sums of x, y, y² and y² / (s + 1) over its units.
+    """Fill the rows of `cells` with each cell's weighted sums of x, y, y² and y² / (s + 1).
 
-    The last is the least variance that is believed. The rows of `words` get the units that hold
-    each word, and how its damped total would respond if its uses were thinned at random, as
-    ∂ log y / ∂ log x: first with the lengths kept, and then with the lengths thinned too.
+    The last is the least variance that is believed. The rows of `words` get each word's elasticity
+    ∂ log y / ∂ log x, if its uses were thinned at random: first with the lengths kept, and then
+    with the lengths thinned too.
     """
     for word in range(len(bounds) - 1):
         first, last = np.uint64(bounds[word]), np.uint64(bounds[word + 1])
-        total = holders = damped = by_count = by_scale = 0.0
+        total = damped = by_count = by_scale = 0.0
         for cell in range(first, last):
             total += counts[cell] * units[cell]
-            holders += units[cell]
         scale_a_word = (TAIL - 1) * total / all_words
         for cell in range(first, last):
-            x, n = float(counts[cell]), float(units[cell])
-            scale = scale_a_word * lengths[np.uint64(strata[cell])]
+            stratum = np.uint64(strata[cell])
+            x, scale, weight = (
+                float(counts[cell]),
+                scale_a_word * lengths[stratum],
+                weights[stratum],
+            )
+            n = units[cell] * weight
             share = x / (x + scale)
             y = share * (scale + 1)
             cells[0, cell], cells[1, cell] = n * x, n * y
-            cells[2, cell], cells[3, cell] = n * y * y, n * y * share
+            cells[2, cell], cells[3, cell] = n * weight * y * y, n * weight * y * share
             damped += n * y
             by_count += n * y * scale / (x - 1 + scale)  # x (y(x) - y(x - 1))
             by_scale += n * scale * share * (x - 1) / (x + scale)  # s ∂y/∂s
-        words[0, word], words[1, word] = holders, by_count / damped
-        words[2, word] = min((by_count + by_scale) / damped, 1.0)
+        words[0, word] = by_count / damped
+        words[1, word] = min((by_count + by_scale) / damped, 1.0)
 
 
 @kernel
 def count_pairs(
     bounds: Ints, strata: Ints, counts: Ints, documents: Ints, groups: Ints, pairs: Ints
 ) -> int:
-    """Fill a row of `pairs` for each word and group that uses it: the word, the group, its count,
-    its documents and its largest count in one. Returns the number of rows."""
+    """Fill a column of `pairs` for each word and group that uses it, and return how many.
+
+    The rows are the word, the group, its count, its documents, and its largest count in one.
+    """
     size = 0
     for word in range(len(bounds) - 1):
         latest = -1
@@ -73,9 +80,9 @@ def count_pairs(
             count = same * count + counts[cell] * documents[cell]
             holders = same * holders + np.int64(documents[cell])
             peak = max(same * peak, counts[cell])
-            row = np.uint64(size - 1)
-            pairs[row, 0], pairs[row, 1] = word, group
-            pairs[row, 2], pairs[row, 3], pairs[row, 4] = count, holders, peak
+            at = np.uint64(size - 1)
+            pairs[0, at], pairs[1, at] = word, group
+            pairs[2, at], pairs[3, at], pairs[4, at] = count, holders, peak
     return size
 
 
@@ -89,7 +96,7 @@ def sum_by_group(
     pairs: Floats,
     words: Floats,
 ) -> None:
-    """Add the rows of `cells`, and then y × length, to each row of `count_pairs` and each word."""
+    """Add the rows of `cells`, and then y × length, to each pair of `count_pairs` and each word."""
     size = 0
     for word in range(len(bounds) - 1):
         latest = -1

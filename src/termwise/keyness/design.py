@@ -50,7 +50,6 @@ class Design(Grouping):
 
     def labelling(self, family: range) -> Labelling:
         groups, clusters, covariates = self.codes(family), self.clusters, self.covariates
-        shown = np.flatnonzero(np.isin(family, self.shown))
         if self.tags is not None:
             parent = self.tags.parent_places()[family.start]
             among = (self.membership == parent if parent >= 0 else self.membership >= 0).any(axis=0)
@@ -69,4 +68,4 @@ class Design(Grouping):
                 clusters = np.append(clusters, clusters.max() + 1 + each_its_own(other))
         along = None if self.scale is None else self.scale.values
         against_list = self.reference is not None and self.reference.is_list
-        return Labelling(groups, shown, clusters, covariates, along, against_list)
+        return Labelling(groups, self.shown_in(family), clusters, covariates, along, against_list)

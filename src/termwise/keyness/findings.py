@@ -13,11 +13,11 @@ from termwise.base.progress import progress
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.excerpts import as_columns
 from termwise.keyness.comparison import RATIOS, Comparison, compare
-from termwise.keyness.correction import q_values
+from termwise.keyness.correction import HOLDS, corrected
 from termwise.keyness.deconvolution import tag_rates
 from termwise.keyness.design import Design
 from termwise.keyness.examples import choose_documents
-from termwise.keyness.ranking import HOLDS, in_order, rank_words
+from termwise.keyness.ranking import in_order, rank_words
 from termwise.text.phrases import PHRASE_DEPTH, top_phrases
 
 COLUMNS = [
@@ -40,36 +40,81 @@ COLUMNS = [
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`rows` are as `ranking.rank_words` gives them, and `groups` has a row for each one shown."""
+    """`comparisons` follow the design's families. `tag_rates` are as `tag_rates` gives them."""
 
     corpus: Corpus
     design: Design
-    rows: pl.DataFrame
-    groups: pl.DataFrame
+    comparisons: list[Comparison]
     method: str
     frequency_weight: float
+    tag_rates: tuple[Floats, Floats] | None
+
+    @cached_property
+    def groups(self) -> pl.DataFrame:
+        """A row for each group that is shown."""
+        families = zip(self.design.families, self.comparisons, strict=True)
+        return pl.concat(_overview(self.design, family, one) for family, one in families)
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """The whole table, as `ranking.rank_words` gives it."""
+        return self._ranked(pl.lit(True))
 
     def top_rows(
         self, n: int, underused: bool = False, frequency_weight: float | None = None
     ) -> pl.DataFrame:
         """What `top` and `underused` list, in the form of `rows`; by FREX at another weight."""
         check_whole("n", n)
-        rules, rows = self.corpus.rules, self.rows
+        rules = self.corpus.rules
         depth = n * PHRASE_DEPTH if rules.ngrams > 1 else n
         if underused:
-            rows = rows.filter("avoided").sort("group", "avoidance", maintain_order=True)
-        elif frequency_weight is None or frequency_weight == self.frequency_weight:
-            rows = rows.filter("favoured")
+            rows = self.rows.filter("avoided").sort("group", "avoidance", maintain_order=True)
         else:
-            ranked = pl.col("frequency").is_not_null() | (pl.col("rank") <= depth)
-            rows = in_order(
-                rows.filter("favoured", ranked), self.method, frequency_weight, self._alphabet
-            )
+            rows = self._leading(depth)
+        if (
+            frequency_weight is not None
+            and frequency_weight != self.frequency_weight
+            and not underused
+        ):
+            rows = in_order(rows, self.method, frequency_weight, self._alphabet)
         best = rows.filter(pl.int_range(pl.len()).over("group") < depth)
         if depth == n:
             return best
         uses = "count_elsewhere" if underused else "count"
         return top_phrases(best, ["group"], self.corpus.terms, n, rules, uses)
+
+    def _leading(self, depth: int) -> pl.DataFrame:
+        """Favoured rows, among which are each group's first `depth` at any weight."""
+        if self.method != "loglog":
+            return self.rows.filter("favoured")
+        if "rows" in vars(self):
+            return self.rows.filter("favoured", pl.col("candidate") | (pl.col("rank") <= depth))
+        # Candidates come first, so a group that has enough spares the ranking of all its others.
+        candidate = (
+            (pl.col("log_ratio_low") > 0) & (pl.col("count") > 0) & pl.col("q_value").is_not_null()
+        )
+        return self._ranked(candidate | (candidate.sum().over("group") < depth)).filter("favoured")
+
+    def _ranked(self, wanted: pl.Expr) -> pl.DataFrame:
+        ranked = []
+        for family, one in zip(self.design.families, self.comparisons, strict=True):
+            pairs = one.pairs.filter(pl.col("group").is_in(self.design.shown_in(family)) & wanted)
+            shared_out = self.tag_rates and _shared_out(
+                self.design, family.start, one.words[0], *self.tag_rates
+            )
+            rows = rank_words(
+                one, pairs, self.method, self.frequency_weight, self._alphabet, shared_out
+            )
+            ranked.append(rows.with_columns(pl.col("group") + family.start))
+        # The rough tests of small groups have served to order their words, and are not to be shown.
+        rows = pl.concat(ranked).with_columns(
+            pl.when(pl.col("q_value").is_not_null()).then(pl.col(*RATIOS, "p_value")),
+            avoided=pl.col("log_ratio") < 0,
+            avoidance="log_ratio_high",
+        )
+        if self.design.reference is not None and self.design.reference.is_list:
+            return rows.with_columns(documents_elsewhere=pl.lit(None, pl.Int32))
+        return rows
 
     def as_table(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Some of `rows`, as the user sees them."""
@@ -103,7 +148,7 @@ class Findings:
 
 
 def find(corpus: Corpus, design: Design, method: str, frequency_weight: float) -> Findings:
-    """Compare each family, correct all the tests together, and rank each group's words."""
+    """Compare each family, and correct all the tests together."""
     comparisons = []
     with progress("Comparing groups") as show:
         for family in design.families:
@@ -112,24 +157,7 @@ def find(corpus: Corpus, design: Design, method: str, frequency_weight: float) -
     rates = None
     if design.tags is not None and method == "loglog":
         rates = tag_rates(corpus, design.tags, design.membership[0] >= 0)
-
-    alphabet, ranked, groups = corpus.terms.rank("ordinal"), [], []
-    for family, one, q in zip(design.families, comparisons, q_values(comparisons), strict=True):
-        shown = np.flatnonzero(np.isin(family, design.shown))
-        rows = one.rows.with_columns(q).filter(pl.col("group").is_in(shown))
-        shared_out = rates and _shared_out(design, family.start, one.words[0], *rates)
-        rows = rank_words(one, rows, method, frequency_weight, alphabet, shared_out)
-        groups.append(_overview(design, family, one, rows)[shown, :])
-        ranked.append(rows.with_columns(pl.col("group") + family.start))
-    # The rough tests of small groups have served to order their words, and are not to be shown.
-    rows = pl.concat(ranked).with_columns(
-        pl.when(pl.col("q_value").is_not_null()).then(pl.col(*RATIOS, "p_value")),
-        avoided=pl.col("log_ratio") < 0,
-        avoidance="log_ratio_high",
-    )
-    if design.reference is not None and design.reference.is_list:
-        rows = rows.with_columns(documents_elsewhere=pl.lit(None, pl.UInt32))
-    return Findings(corpus, design, rows, pl.concat(groups), method, frequency_weight)
+    return Findings(corpus, design, corrected(comparisons), method, frequency_weight, rates)
 
 
 def _shared_out(
@@ -140,8 +168,8 @@ def _shared_out(
     return rates[tag] * words, np.log2(siblings * shares[tag] / (1 + 1e-9 - shares[tag]))
 
 
-def _overview(design: Design, family: range, one: Comparison, rows: pl.DataFrame) -> pl.DataFrame:
-    sure, size = rows.select("group", "log_ratio", holds=HOLDS).filter("holds"), len(one.words)
+def _overview(design: Design, family: range, one: Comparison) -> pl.DataFrame:
+    sure, size = one.pairs.select("group", "log_ratio", holds=HOLDS).filter("holds"), len(one.words)
     overused = np.bincount(sure["group"], sure["log_ratio"] > 0, size).astype(int)
     names = {
         "group": design.names[family.start : family.stop],
@@ -158,4 +186,5 @@ def _overview(design: Design, family: range, one: Comparison, rows: pl.DataFrame
         "documents_elsewhere": one.documents.sum() - one.documents,
         "words_elsewhere": (one.words.sum() - one.words).round().astype(int),
     }
-    return pl.DataFrame(names | {name: column[: len(family)] for name, column in numbers.items()})
+    table = pl.DataFrame(names | {name: column[: len(family)] for name, column in numbers.items()})
+    return table[design.shown_in(family), :]

@@ -34,6 +34,10 @@ class Grouping:
         places = self.membership - family.start
         return np.where(places < len(family), places, -1).max(axis=0, initial=-1)  # type: ignore[no-any-return]
 
+    def shown_in(self, family: range) -> Ints:
+        """The places in `family` of the groups that are listed."""
+        return np.flatnonzero(np.isin(family, self.shown))
+
     def rest_in_words(self, family: range, group: int) -> str:
         if len(family) == 1:  # a tag
             among = f" of {self.parents[group]}" if self.parents[group] else ""

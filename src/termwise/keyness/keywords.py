@@ -29,7 +29,7 @@ def keywords(
     against: Any = None,
     near: str | None = None,
     window: int | None = None,
-    adjust: str | None = None,
+    adjust: str | Sequence[str] | None = None,
     cluster: Any = None,
     target: Any = None,
     reference: Any = None,
@@ -59,8 +59,8 @@ def keywords(
         Count only the words around this one. Alone, it compares them with the rest of the texts.
     window : int, default 5
         How many words on each side are near.
-    adjust : str, optional
-        A formula of columns to hold equal, as in "government + s(year)".
+    adjust : str or list of str, optional
+        The columns to hold equal, as a list or as a formula such as "government + s(year)".
     cluster : str or sequence, optional
         A column, or a label for each row, that makes each author or thread one unit of evidence.
         By default it is a column that names authors, if there is one; "none" turns that off.

@@ -46,7 +46,7 @@ class Arguments:
     against: Any = None
     near: str | None = None
     window: int | None = None
-    adjust: str | None = None
+    adjust: str | Sequence[str] | None = None
     cluster: Any = None
     target: Any = None
     reference: Any = None
@@ -106,7 +106,7 @@ def plan(corpus: Corpus, asked: Arguments) -> tuple[Corpus, Design]:
         tags=None if tags is None else _name(asked.tags, "tag"),
         against=reference.name if reference else None,
         near=asked.near,
-        adjust=asked.adjust,
+        adjust=formula.text if formula else None,
         ordered=len(by) == 1 and _is_ordered(corpus, by[0]),
     )
     if cluster is not None:
@@ -227,8 +227,17 @@ def _cross(clusters: Ints, membership: Ints) -> bool:
     return parts["cluster"].is_duplicated().any()
 
 
-def _read_formula(corpus: Corpus, text: str) -> formulas.Formula:
-    formula = formulas.Formula.read(text, corpus.metadata.columns, "adjust")
+def _read_formula(corpus: Corpus, given: Any) -> formulas.Formula:
+    columns = corpus.metadata.columns
+    if isinstance(given, str):
+        formula = formulas.Formula.read(given, columns, "adjust")
+    elif isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
+        formula = formulas.Formula.of_columns([find_column(one, columns, "`adjust=`") for one in given])
+    else:
+        raise TermwiseError(
+            '`adjust=` takes a formula such as "party + s(year)", or a list of columns; '
+            f"got a {type(given).__name__}."
+        )
     if not formula.terms:
         raise TermwiseError('`adjust=` names no column. Write them as in "party + s(year)".')
     return formula

@@ -1,5 +1,6 @@
 """Keywords as tables for people to read."""
 
+import math
 from typing import Any
 
 import polars as pl
@@ -7,9 +8,9 @@ import polars as pl
 from termwise.base.discoveries import q_text
 from termwise.base.display import Grid
 from termwise.keyness.along import SIDES
+from termwise.keyness.correction import HOLDS
 from termwise.keyness.design import Question
 from termwise.keyness.findings import Findings
-from termwise.keyness.ranking import HOLDS
 
 Row = dict[str, Any]
 
@@ -80,12 +81,12 @@ def _word_list(rows: list[Row]) -> str:
     return separator.join(
         row["term"] if row["holds"] or row["q_value"] is None else f"({row['term']})"
         for row in rows
-    )
+    ) or "none"
 
 
 def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, last: bool) -> Grid:
     question = findings.design.question
-    effect = "Change" if question.along else "Log2 ratio"
+    effect = f"Change per {_unit(question)}" if question.along else "Log2 ratio"
     header = [
         "",
         "List" if findings.corpus.rules.dictionary else "Word",
@@ -98,7 +99,9 @@ def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, l
     ]
     header += ["95% interval", "q", "Holds"]
     title = heading(question, group, underused)
-    if not group["tested"]:
+    if not rows:
+        title += ". There are none."
+    elif not group["tested"]:
         title += ". These are not tested."
     elif not group["holding"]:
         title += ". None holds, so all could be chance."
@@ -124,7 +127,11 @@ def falls(question: Question, group: str) -> bool:
 def per_unit(question: Question) -> str:
     """What a trend's change is for, as in "for each year"."""
     unit = question.per or ""
-    return f"{unit} more in {question.along}" if unit[:1].isdigit() else unit
+    return f"step of {unit} in {question.along}" if unit[:1].isdigit() else unit
+
+
+def _unit(question: Question) -> str:
+    return "unit" if question.per == "1" else question.per or ""
 
 
 def heading(question: Question, group: Row, underused: bool) -> str:
@@ -173,8 +180,9 @@ def _change(log_ratio: float) -> str:
     """A change in a rate, as a percentage."""
     if log_ratio > 20:
         return "inf"
-    change = 2**log_ratio - 1
-    return f"{change:+z,.{int(abs(change) < 0.1)}%}"
+    change = max(2**log_ratio - 1, -1 if math.isinf(log_ratio) else -0.999)
+    digits = (abs(change) < 0.1) + (abs(change) < 0.001) + (-1 < change < -0.99)
+    return f"{change:+z,.{digits}%}"
 
 
 def _contrary_rates(group: Row, rows: list[Row]) -> list[str]:

@@ -4,14 +4,13 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.keyness.classic import MEASURES, TwoByTwo
 from termwise.keyness.comparison import RATIOS, Comparison
 from termwise.keyness.contrasts import poisson_test
+from termwise.keyness.correction import HOLDS
 from termwise.scoring.frex import Frex
 
 METHODS = ("loglog", "counts", *MEASURES)
-HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
 _TIED_DIGITS = 12  # scores that agree this far differ only by rounding
 _USED = pl.col("count") > 0
 
@@ -24,14 +23,14 @@ def rank_words(
     alphabet: pl.Series,
     shared_out: tuple[Floats, Floats] | None = None,
 ) -> pl.DataFrame:
-    """Some groups' `rows`, with q-values, in order; absences that are not significant are dropped.
+    """Some of the comparison's pairs, in full and in order; absences stay only if they hold.
 
     Rows gain `rank`, `score`, FREX's two parts `frequency` and `exclusivity`, `favoured` (the word
     leans the group's way) and `candidate` (its whole interval does). `alphabet` is each term's
     place in alphabetical order, which breaks ties. `shared_out` is for a tag: each term's uses and
     log2 ratio, once documents' words are shared out among their tags.
     """
-    rows = _with_rough_tests(rows.filter(_USED | HOLDS), comparison).drop("holders")
+    rows = _with_rough_tests(comparison.in_full(rows.filter(_USED | HOLDS)), comparison)
     rows = rows.with_columns(
         favoured=_USED & (pl.col("log_ratio") > 0), candidate=_USED & (pl.col("log_ratio_low") > 0)
     )
@@ -57,6 +56,7 @@ def in_order(
     if method == "loglog":
         # Other words than candidates run from those that lean the group's way to those it avoids.
         leaning = pl.when("favoured").then("p_value").otherwise(4 - _USED - pl.col("p_value"))
+        leaning = pl.col("rank") if "rank" in rows else leaning  # as they were at another weight
         key = pl.when("candidate").then(-pl.col("score") - HOLDS).otherwise(leaning)
     keys = rows.select("group", key=key.round(_TIED_DIGITS), term=alphabet.gather(rows["word"]))
     rows = rows[keys.select(pl.arg_sort_by(keys.columns)).to_series()]
@@ -110,22 +110,16 @@ def _with_parts(
 
 def _with_raw_ranks(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:
     """FREX's ranks as R stm finds them: over raw rates, among all words."""
-    words = comparison.rows["word"].unique().sort()
-    parts = comparison.rows.with_columns(place=words.search_sorted(comparison.rows["word"]))
-    own = {group: part for (group,), part in parts.partition_by("group", as_dict=True).items()}
+    terms, pairs = comparison.terms, comparison.pairs.select("group", "place", "count")
+    own = {group: part for (group,), part in pairs.partition_by("group", as_dict=True).items()}
 
     def rates(group: int) -> Floats:
-        part = own.get(group, parts.clear())
-        counts = np.bincount(part["place"], part["count"], len(words))
+        part = own.get(group, pairs.clear())
+        counts = np.bincount(part["place"], part["count"], terms.height)
         return counts / max(int(counts.sum()), 1)
 
-    ranker = Frex(rates, len(comparison.words), np.bincount(parts["place"], parts["count"]))
-    ranked = []
+    ranker, ranked = Frex(rates, len(comparison.words), terms["count"].to_numpy()), []
     for part in rows.partition_by("group") or [rows]:
-        group, places = (
-            part["group"][0] if part.height else 0,
-            words.search_sorted(part["word"]).to_numpy(),
-        )
-        frequency, exclusivity = ranker.ranks(group, places)
-        ranked.append(part.with_columns(frequency=frequency, exclusivity=exclusivity))
+        ranks = ranker.ranks(part["group"][0] if part.height else 0, part["place"].to_numpy())
+        ranked.append(part.with_columns(frequency=ranks[0], exclusivity=ranks[1]))
     return pl.concat(ranked)

@@ -1,7 +1,6 @@
 """Put a corpus and what it is compared against on one vocabulary."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -59,15 +58,18 @@ def _all_terms(corpus: Corpus, terms: pl.Series, keys: pl.Series) -> tuple[pl.Se
 
 
 def _as_list(given: Any) -> pl.DataFrame:
-    if isinstance(given, Mapping) and all(np.isscalar(one) for one in given.values()):
-        given = {"term": list(given), "count": list(given.values())}
-    table = as_frame(given) if hasattr(given, "columns") or hasattr(given, "items") else None
+    table = None
+    if hasattr(given, "columns"):
+        table = as_frame(given)
+    elif hasattr(given, "items"):  # a dict, a Counter or a pandas Series
+        counts = dict(given.items())
+        table = as_frame({"term": list(counts), "count": list(counts.values())})
     if table is not None and table.width == 2 and table.height:
-        terms, counts = table.get_columns()
-        if terms.dtype == pl.String and counts.dtype.is_numeric():
-            counts = counts.cast(pl.Float64)
-            if ((counts >= 0) & (counts % 1 == 0)).fill_null(False).all():
-                return pl.DataFrame({"term": terms, "count": counts})
+        terms, numbers = table.get_columns()
+        if terms.dtype == pl.String and numbers.dtype.is_numeric():
+            numbers = numbers.cast(pl.Float64)
+            if ((numbers >= 0) & (numbers % 1 == 0)).fill_null(False).all():
+                return pl.DataFrame({"term": terms, "count": numbers})
     raise TermwiseError(
         "`against=` takes a corpus, a path, or words with their whole counts: as a dict, or as a "
         "table of those two columns."

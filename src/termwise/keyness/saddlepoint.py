@@ -14,6 +14,7 @@ from termwise.base.compiled import helper, kernel
 
 _Z_95 = 1.959963984540054
 _LEAST_ELASTICITY = 1 / 3  # so bursts can at most treble a log ratio
+_FEWEST_JUMPS = 0.2  # with less on a side, an interval's end would be absurdly far, and is open
 _JUST_ABOVE_ZERO = 1e-9
 
 
@@ -42,7 +43,7 @@ def _deviate(own: float, other: float, log_odds: float) -> tuple[float, float]:
 @helper
 def _lowest_log_odds(own: float, other: float) -> float:
     """The lower end of the 95% interval, by Newton's method."""
-    if own == 0:
+    if own < _FEWEST_JUMPS:
         return -math.inf
     # Start from the Wilson-Hilferty bound on a Poisson mean, and the other side's normal error.
     own_error = -3 * math.log(max(1 - 1 / (9 * own + 4.5) - _Z_95 / math.sqrt(9 * own + 4.5), 0.2))
@@ -51,20 +52,19 @@ def _lowest_log_odds(own: float, other: float) -> float:
     for _ in range(30):
         z, slope = _deviate(own, other, log_odds)
         log_odds += min(max((z - _Z_95) / slope, -4.0), 1.0)
-        if abs(z - _Z_95) < 0.01:
+        if abs(z - _Z_95) < 0.05:  # and the step has taken nearly all of that
             break
     return log_odds
 
 
 @helper
-def _as_rate_ratio(damped: float, bias: float, elasticity: float, repeats: float) -> float:
+def _as_rate_ratio(ratio: float, elasticity: float, repeats: float) -> float:
     """The lowest log ratio of rates that could give this log ratio of damped counts.
 
-    Unlike lengths can add up to `bias`. And a word may differ in how many units use it, which
-    damping keeps, or in how often each repeats it, which damping shrinks by its `elasticity`; but
-    the richer side cannot have lost more than its `repeats`.
+    A word may differ in how many units use it, which damping keeps, or in how often each repeats
+    it, which damping shrinks by its `elasticity`. But the richer side cannot have lost more to
+    damping than its `repeats`, its raw count over its damped one.
     """
-    ratio = damped - max(bias, 0.0)
     if ratio >= 0:
         return ratio
     return max(ratio / max(elasticity, _LEAST_ELASTICITY), ratio - math.log(max(repeats, 1.0)))
@@ -80,38 +80,29 @@ def score_test(
     are the most by which unlike lengths could move the log ratio of `damped`.
     """
     for pair in range(len(biases)):
-        a, b, bias, stretch = damped[0, pair], damped[1, pair], biases[pair], elasticity[pair]
-        own, other = a / jumps[0, pair], b / jumps[1, pair]
-        if not own + other > 0:  # the word is only in units that say nothing of this group
-            found[0, pair], found[1, pair], found[2, pair] = 0.0, -math.inf, math.inf
-            found[3, pair] = 1.0
-            continue
-        null = math.log(jumps[1, pair] / jumps[0, pair])
-        own_repeats = counts[0, pair] / a if a > 0 else math.inf
-        other_repeats = counts[1, pair] / b if b > 0 else math.inf
+        found[0, pair], found[3, pair] = 0.0, 1.0
+        for side in range(2):  # each side in turn asks whether it has the higher rate
+            sign, a, b = 1 - 2 * side, damped[side, pair], damped[1 - side, pair]
+            own, other = a / jumps[side, pair], b / jumps[1 - side, pair]
+            null = math.log(jumps[1 - side, pair] / jumps[side, pair])
+            bias, stretch = max(sign * biases[pair], 0.0), elasticity[pair]
+            repeats = counts[1 - side, pair] / b if b > 0 else math.inf
 
-        # 1. Test against the nearer end of the null, which runs from 0 to the bias.
-        if a > b:
-            z = max(_deviate(own, other, null + max(bias, 0.0))[0], 0.0)
-        else:
-            z = min(_deviate(own, other, null + min(bias, 0.0))[0], 0.0)
+            # 1. Test against the nearer end of the null, which runs from 0 to the bias.
+            z = _deviate(own, other, null + bias)[0] if a > b else 0.0
+            if z > 0:
+                found[3, pair] = math.erfc(z / math.sqrt(2))
 
-        # 2. Invert the test.
-        low = _as_rate_ratio(_lowest_log_odds(own, other) - null, bias, stretch, other_repeats)
-        high = -_as_rate_ratio(_lowest_log_odds(other, own) + null, -bias, stretch, own_repeats)
-        low = max(low, _JUST_ABOVE_ZERO) if z > _Z_95 else min(low, 0.0)
-        high = min(high, -_JUST_ABOVE_ZERO) if z < -_Z_95 else max(high, 0.0)
+            # 2. Invert the test.
+            end = _as_rate_ratio(_lowest_log_odds(own, other) - null - bias, stretch, repeats)
+            end = max(end, _JUST_ABOVE_ZERO) if z > _Z_95 else min(end, 0.0)
+            found[1 + side, pair] = sign * end
 
-        # 3. Take the ratio of the raw rates, as far as the damped counts bear it out.
-        # A side that lacks the word is given up to half a jump, and always the lower rate.
-        if a == 0:
-            ratio = -math.log1p(2 * b / jumps[0, pair])
-        elif b == 0:
-            ratio = math.log1p(2 * a / jumps[1, pair])
-        else:
-            least = _as_rate_ratio(math.log(a / b), bias, stretch, other_repeats)
-            most = -_as_rate_ratio(math.log(b / a), -bias, stretch, own_repeats)
-            ratio = min(max(math.log(counts[0, pair] / counts[1, pair]), least), most)
-        found[0, pair] = min(max(ratio, low), high)
-        found[1, pair], found[2, pair] = low, high
-        found[3, pair] = math.erfc(abs(z) / math.sqrt(2))
+            # 3. Take the ratio of the raw rates, as far as the damped counts bear it out.
+            if a > 0 and b > 0:
+                raw = counts[side, pair] / counts[1 - side, pair]
+                ratio = math.log(raw) if side == 0 else -found[0, pair]
+                least = _as_rate_ratio(math.log(a / b) - bias, stretch, repeats)
+                found[0, pair] = sign * max(ratio, least, end)
+            elif a > 0:  # a side that lacks the word gets up to half a jump, and the lower rate
+                found[0, pair] = sign * max(math.log1p(2 * a / jumps[1 - side, pair]), end)

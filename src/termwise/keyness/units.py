@@ -10,6 +10,7 @@ from termwise.base.arrays import Floats, Ints
 from termwise.loglog.cells import Cells
 
 _BAND_WIDTH = 0.125  # in log length
+_VERY_LONG = 8  # times its group's mean length, at which a unit has half the weight
 
 
 @dataclass(frozen=True)
@@ -74,17 +75,19 @@ class Units:
         return cls(of_document, groups, sizes, words / sizes, clusters, patterns, covariates, along)
 
     @cached_property
-    def words(self) -> Floats:
-        """The words in each stratum."""
-        return self.sizes * self.lengths
-
-    @cached_property
     def group_words(self) -> Floats:
-        return np.bincount(self.groups, self.words).astype(float)
+        return np.bincount(self.groups, self.sizes * self.lengths).astype(float)
 
     @cached_property
-    def all_words(self) -> float:
-        return float(self.words.sum())
+    def weights(self) -> Floats:
+        """Near 1, but less for a unit many times as long as is usual in its group."""
+        usual = self.group_words / np.bincount(self.groups, self.sizes)
+        return 1 / (1 + self.lengths / (_VERY_LONG * usual[self.groups]))
+
+    @cached_property
+    def exposures(self) -> Floats:
+        """Each stratum's weighted words. Under the null, its counts are in proportion."""
+        return self.sizes * self.lengths * self.weights
 
     @property
     def crossing(self) -> bool:
