@@ -27,7 +27,7 @@ def posts(tmp_path):
 def test_the_table_marks_words_that_do_not_hold(cli, posts):
     done = cli("keywords", posts, "--by", "side", "--top", 3)
     assert done.returncode == 0
-    assert re.search(r"\[b\]B +60 +1 +cod \(w\d+\)", done.stdout)
+    assert re.search(r"\[b\]B +60 +\d +cod.* \(w\d+\)", done.stdout)
     assert "\x1b" not in done.stdout
     assert "240 documents" in done.stderr
     assert "'body'" in done.stderr

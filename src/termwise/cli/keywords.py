@@ -97,12 +97,7 @@ def keywords(
         more += noise
         if output.format != "table":  # standard output holds one table, for a program to read
             print(as_text(noise), file=sys.stderr)
-    settings = {
-        "Grouped by": by,
-        "Clustered by": result._findings.design.question.cluster,
-        "Rows kept": source.where,
-    }
-    output.write_report(result, shown=examples, underused=underused, settings=settings)
+    output.write_report(result, shown=examples, underused=underused)
     output.emit(
         lambda: keyword_grids(result._findings, shown, underused) + more,
         shown,

@@ -45,7 +45,10 @@ def scale_of(column: pl.Series, kept: Bools) -> Scale:
     numbers = numbers.to_physical() if column.dtype == pl.Enum else numbers
     values = np.where(kept, numbers.cast(pl.Float64).to_numpy(), np.nan)
     if len(distinct := np.unique(values[kept])) < 2:
-        raise TermwiseError(f"Column {column.name!r} never changes, so no word can follow it.")
+        raise TermwiseError(
+            f"Column {column.name!r} has one value in all the documents that count, "
+            "so no word can follow it."
+        )
     lowest, low, middle, high, highest = np.quantile(values[kept], [0, 0.05, 0.5, 0.95, 1])
     span = high - low or highest - lowest
     if is_date:

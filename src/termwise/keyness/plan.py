@@ -232,7 +232,9 @@ def _read_formula(corpus: Corpus, given: Any) -> formulas.Formula:
     if isinstance(given, str):
         formula = formulas.Formula.read(given, columns, "adjust")
     elif isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
-        formula = formulas.Formula.of_columns([find_column(one, columns, "`adjust=`") for one in given])
+        formula = formulas.Formula.of_columns(
+            [find_column(one, columns, "`adjust=`") for one in given]
+        )
     else:
         raise TermwiseError(
             '`adjust=` takes a formula such as "party + s(year)", or a list of columns; '

@@ -78,10 +78,13 @@ def comparison(question: Question, groups: list[Row]) -> str:
 
 def _word_list(rows: list[Row]) -> str:
     separator = ", " if any(" " in row["term"] for row in rows) else " "
-    return separator.join(
-        row["term"] if row["holds"] or row["q_value"] is None else f"({row['term']})"
-        for row in rows
-    ) or "none"
+    return (
+        separator.join(
+            row["term"] if row["holds"] or row["q_value"] is None else f"({row['term']})"
+            for row in rows
+        )
+        or "none"
+    )
 
 
 def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, last: bool) -> Grid:
