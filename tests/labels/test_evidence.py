@@ -4,9 +4,11 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from scipy import sparse
 
 import termwise as tw
+from termwise.labels import blocks
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +25,22 @@ def test_the_corpus_is_aligned_by_word(planted, labels):
         assert row["top_document_share"] == pytest.approx(column.max() / column.sum())
     shrunk = tw.label(planted.beta, None, planted.vocabulary, planted.counts.sum(axis=0))
     assert labels.top(30, "frex")[:, :5].equals(shrunk.top(30, "frex"))
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_large_corpus_is_read_in_blocks_with_the_same_result(planted, monkeypatch, own):
+    monkeypatch.setattr("termwise.base.limits.BATCH_BYTES", 5_000)
+    corpus = tw.Corpus.from_texts(planted.texts)
+    topics = tw.fit_topics(corpus, 3, refits=0, min_documents=20)
+    model = topics if own else np.ones((3, len(corpus.vocabulary))) + corpus.counts[:3].toarray()
+    whole = tw.label(model, corpus)
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 300)
+    assert len(list(blocks.count_blocks(corpus, corpus.rules, corpus.terms, corpus.keys))) > 3
+    monkeypatch.setattr(tw.Corpus, "counts_for", None)
+    streamed = tw.label(model, corpus)
+    assert_frame_equal(streamed.quality, whole.quality, rel_tol=1e-4)
+    assert streamed.words("robust_frex", 5) == whole.words("robust_frex", 5)
+    assert streamed.top(20, "frex").equals(whole.top(20, "frex"))
 
 
 def test_every_form_of_corpus_gives_the_same_labels(planted, labels, tmp_path):

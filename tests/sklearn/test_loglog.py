@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,14 +12,16 @@ import termwise as tw
 
 pytest.importorskip("sklearn")
 from sklearn import config_context
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from termwise.sklearn import LogLogClassifier, LogLogTransformer
+from termwise.sklearn import LogLogClassifier, LogLogTransformer, StructuralTopicModel
 
 
 @pytest.fixture(scope="module")
@@ -32,16 +35,40 @@ def data():
     return counts, np.repeat(["a", "b", "c"], [40, 80, 120])
 
 
-class OnWholeNumbers(LogLogClassifier):
-    def _counts(self, X):
-        return super()._counts((5 * X).astype(int))
-
-
 @parametrize_with_checks([LogLogClassifier(), LogLogTransformer()])
+@pytest.mark.filterwarnings("ignore:The counts hold fractions")
 def test_scikit_learns_checks(estimator, check):
-    # These pass fractions whatever an estimator's tags say.
-    gives_fractions = ("check_sample_weight_equivalence", "check_classifiers_one_label_sample")
-    check(OnWholeNumbers() if check.func.__name__.startswith(gives_fractions) else estimator)
+    check(estimator)
+
+
+def test_fractional_counts_are_rounded_unless_rows_are_normalised(data):
+    counts, labels = data
+    model = LogLogClassifier().fit(counts, labels)
+    with pytest.warns(UserWarning, match="rounded"):
+        assert np.array_equal(
+            model.predict_proba(counts + 0.2 * (counts > 0)), model.predict_proba(counts)
+        )
+    for norm in "l1", "l2":
+        with pytest.raises(tw.TermwiseError, match="TF-IDF"):
+            model.predict(TfidfTransformer(norm=norm).fit_transform(counts))
+
+
+def test_balanced_weights_and_boosting(data):
+    counts, labels = data
+    weights = compute_sample_weight("balanced", labels)
+    model = LogLogClassifier().fit(counts, labels, sample_weight=weights)
+    np.testing.assert_allclose(model.class_count_, 80)
+    boosted = AdaBoostClassifier(LogLogClassifier(), n_estimators=5).fit(counts[::2], labels[::2])
+    assert boosted.score(counts[1::2], labels[1::2]) > 0.8
+
+
+def test_pandas_rows_in_another_order_are_refused(data):
+    pd = pytest.importorskip("pandas")
+    counts, labels = pd.DataFrame(data[0]), pd.Series(data[1])
+    with pytest.raises(tw.TermwiseError, match="another order"):
+        LogLogClassifier().fit(counts, labels[::-1])
+    with pytest.raises(tw.TermwiseError, match="another order"):
+        StructuralTopicModel(2).fit(counts, covariates=labels[::-1].to_frame("label"))
 
 
 def test_weights_stand_for_repeated_documents(data):
@@ -209,7 +236,7 @@ def test_pipelines_search_and_pickle(steps, grid):
 
 def test_weights_in_place_of_counts_and_bad_settings_are_refused(data):
     with pytest.raises(tw.TermwiseError, match="raw counts"):
-        LogLogClassifier().fit(data[0] / 7, data[1])
+        LogLogTransformer().fit(data[0] / 7)
     with pytest.raises(tw.TermwiseError, match="spread"):
         LogLogClassifier(spread=0).fit(*data)
     with pytest.raises(tw.TermwiseError, match="norm"):
@@ -228,3 +255,13 @@ def test_it_beats_complement_naive_bayes_on_newsgroups(shared):
     assert ours >= theirs + 0.015
     model = LogLogClassifier().fit(counts, train["group"])
     assert calibration_error(model, new, test["group"].to_numpy()) < 0.05
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_estimators_pickled_by_the_first_release_give_their_old_answers():
+    first = pickle.loads((Path(__file__).parent / "data/estimators-0.1.0.pickle").read_bytes())
+    for old in first, pickle.loads(pickle.dumps(first)):
+        probabilities = old["classifier"].predict_proba(old["counts"])
+        np.testing.assert_allclose(probabilities, old["probabilities"], atol=1e-6)
+        weights = old["transformer"].transform(old["counts"]).toarray()
+        np.testing.assert_allclose(weights, old["weights"], atol=1e-6)

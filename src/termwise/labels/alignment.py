@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Bools, Floats, Ints, Sparse
+from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
+from termwise.labels.blocks import Blocks, count_blocks
 from termwise.labels.documents import AS_THEY_ARE
 from termwise.labels.matrix import TopicMatrix
 from termwise.labels.model import TopicModel
@@ -22,7 +23,7 @@ _PLAIN_WORD = re.compile(r"\w+")
 
 def model_counts(
     corpus: Corpus, source: TopicModel, terms: pl.Series, importance: Floats, shares: Any
-) -> tuple[Corpus, Sparse]:
+) -> tuple[Corpus, Blocks]:
     """The documents that the model saw, and their counts of its words.
 
     `importance` is from `main_words`. `shares` are the topic shares that came with the model or
@@ -30,12 +31,12 @@ def model_counts(
     """
     # Our own model has rules. Plain ones may only mean that it was fitted to ready-made counts.
     if source.rules not in (None, WordRules()):
-        return corpus, corpus.counts_for(source.rules, source.keys)
+        return corpus, count_blocks(corpus, source.rules, terms, source.keys)
     if terms.equals(corpus.terms):
-        return corpus, corpus.counts
+        return corpus, count_blocks(corpus, corpus.rules, terms, corpus.keys)
     fits = shares is not None and len(shares) == len(corpus)
     if source.rules or (fits and terms.is_in(corpus.terms.implode()).all()):
-        return corpus, corpus.counts_for(corpus.rules, _matching_keys(corpus, terms))
+        return corpus, count_blocks(corpus, corpus.rules, terms, _matching_keys(corpus, terms))
     # The model was fitted elsewhere. Its topics may be of the very things that cleaning removes,
     # or of pieces of what is one word here, such as a link's "http" and "com".
     corpus = corpus.with_duplicates()
@@ -44,7 +45,7 @@ def model_counts(
     if differs and corpus.has_texts and not corpus.rules.own_tokens and not corpus.rules.segment:
         rules = replace(AS_THEY_ARE, own_tokens=True, tokenizer=source.analyser or _plain_words)
         counts = counts.maximum(corpus.counts_for(rules, terms.to_list()))
-    return corpus, counts
+    return corpus, [counts]
 
 
 def _plain_words(text: str) -> list[str]:

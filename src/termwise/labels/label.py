@@ -103,9 +103,9 @@ def _label(
         corpus = documents.as_corpus(corpus, terms, source)
         importance = alignment.main_words(matrix, likeliest, figures["dead"])
         known = source.document_topic if shares is None else shares
-        corpus, by_document = alignment.model_counts(corpus, source, terms, importance, known)
-        alignment.check_overlap(importance, by_document.getnnz(axis=0), terms)
-        found = evidence.TopicUsage(by_document, corpus.lengths, matrix)
+        corpus, blocks = alignment.model_counts(corpus, source, terms, importance, known)
+        found = evidence.TopicUsage(blocks, corpus.lengths, matrix)
+        alignment.check_overlap(importance, found.words["documents"].to_numpy(), terms)
         if shares is None:
             shares = evidence.find_shares(found, corpus, matrix, source)
         else:
@@ -113,7 +113,7 @@ def _label(
         figures["effective_documents"] = found.effective_documents(shares)
         usage, robust = found.words, found.robust_frex(shares)
         counts = usage["count"].to_numpy().astype(np.float64) if counts is None else counts
-        figures |= quality.coherence(found.by_word, likeliest).to_dict()
+        figures |= quality.coherence(blocks, usage["documents"].to_numpy(), likeliest).to_dict()
     figures["share"] = _sizes(source, matrix, shares)
 
     core = Frex(matrix.row, len(matrix), counts)

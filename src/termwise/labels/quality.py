@@ -1,5 +1,6 @@
 """How good each topic is: exclusivity, coherence, and whether it is dead or a near copy."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -110,25 +111,29 @@ def _nearest(matrix: TopicMatrix, likeliest: list[Ints], dead: Bools) -> tuple[I
     return np.array(others), np.array(overlaps)
 
 
-def coherence(by_word: Sparse, likeliest: list[Ints]) -> pl.DataFrame:
+def coherence(counts: Iterable[Sparse], documents: Ints, likeliest: list[Ints]) -> pl.DataFrame:
     """Semantic coherence (Mimno et al. 2011) and mean NPMI of pairs of each topic's top words.
 
-    `by_word` holds counts, words × documents. Words that no document has are passed over: by the
-    formula, they would look perfectly coherent.
+    `counts` are blocks of documents × words, and `documents` says how many hold each word. Words
+    that none has are passed over: by the formula, they would look perfectly coherent.
     """
-    bounds, n_documents = by_word.indptr, by_word.shape[1]
+    tops = [words[documents[words] > 0][:TOP_WORDS] for words in likeliest]
+    # Each document's top words are the bits of one number, so few distinct ones remain.
+    tallies = np.zeros((len(tops), 1 << TOP_WORDS), np.int64)
+    columns = np.unique(np.concatenate(tops))
+    for block in counts:
+        by_word = block[:, columns].tocsc()
+        for words, tally in zip(tops, tallies, strict=True):
+            patterns = np.zeros(block.shape[0], np.int16)
+            for place, word in enumerate(np.searchsorted(columns, words)):
+                patterns[by_word.indices[slice(*by_word.indptr[word : word + 2])]] |= 1 << place
+            tally += np.bincount(patterns, minlength=len(tally))
 
-    def one(words: Ints) -> tuple[float | None, float | None]:
-        words = words[bounds[words + 1] > bounds[words]][:TOP_WORDS]
+    def one(words: Ints, tally: Ints) -> tuple[float | None, float | None]:
         if len(words) < 2:
             return None, None
-        # Each document's top words are the bits of one number, so few distinct ones remain.
-        patterns = np.zeros(n_documents, np.int16)
-        for place, word in enumerate(words):
-            patterns[by_word.indices[bounds[word] : bounds[word + 1]]] |= 1 << place
-        tally = np.bincount(patterns)
         holds = (np.arange(len(tally)) >> np.arange(len(words))[:, None]) & 1
-        together = (holds * tally) @ holds.T
+        together, n_documents = (holds * tally) @ holds.T, tally.sum()
         lower, higher = np.tril_indices(len(words), -1)
         both, alone = together[lower, higher], together.diagonal()
         semantic = np.log((both + _COHERENCE_SMOOTHING) / (alone[higher] + _COHERENCE_SMOOTHING))
@@ -139,4 +144,4 @@ def coherence(by_word: Sparse, likeliest: list[Ints]) -> pl.DataFrame:
         return semantic.sum(), npmi.mean()
 
     schema = {"semantic_coherence": pl.Float64, "npmi": pl.Float64}
-    return pl.DataFrame([one(words) for words in likeliest], schema, orient="row")
+    return pl.DataFrame(list(map(one, tops, tallies)), schema, orient="row")

@@ -21,8 +21,8 @@ def as_factors(shares: Floats) -> Floats:
     return factors
 
 
-def share_out(cells: Sparse, row_factors: Floats, column_factors: Floats) -> Floats:
-    """What each topic gets of each row's cells, written over `row_factors`.
+def share_out(cells: Sparse, row_factors: Floats, column_factors: Floats, totals: Floats) -> None:
+    """Add to `totals`, rows × topics, what each topic gets of each row's cells.
 
     Rows are documents and columns are words, or the reverse.
     """
@@ -31,10 +31,9 @@ def share_out(cells: Sparse, row_factors: Floats, column_factors: Floats) -> Flo
     def work(rows: slice) -> None:
         own = bounds[rows.start : rows.stop + 1]
         sums = np.empty(row_factors.shape[1])
-        _share_out(own, columns, values, column_factors, sums, row_factors[rows])
+        _share_out(own, columns, values, column_factors, sums, row_factors[rows], totals[rows])
 
     run_each(work, blocks(len(row_factors), _ROWS_A_TASK))
-    return row_factors
 
 
 def estimate_shares(counts: Sparse, word_factors: Floats) -> Floats:
@@ -86,13 +85,19 @@ def _gather(
 
 @kernel
 def _share_out(
-    bounds: Ints, columns: Ints, values: Floats, others: Floats, sums: Floats, factors: Floats
+    bounds: Ints,
+    columns: Ints,
+    values: Floats,
+    others: Floats,
+    sums: Floats,
+    factors: Floats,
+    totals: Floats,
 ) -> None:
     for row in range(len(factors)):
         own = factors[row]
         _gather(bounds[row], bounds[row + 1], columns, values, own, others, sums)
         for k in range(len(sums)):
-            own[k] *= sums[k]
+            totals[row, k] += own[k] * sums[k]
 
 
 @kernel

@@ -1,8 +1,11 @@
 """A quick fit of the log-log model, for where its parameters are only a means."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
+from scipy import sparse
 
 from termwise.base.arrays import Ints, Sparse
 from termwise.loglog.bands import Bands, even_sample, fit_shape
@@ -15,21 +18,22 @@ _SHAPE_CELLS = 40_000
 
 
 def fit_quickly(
-    counts: Sparse, lengths: Ints, length_exponent: float | None
+    blocks: Callable[[], Iterable[Sparse]], lengths: Ints, length_exponent: float | None
 ) -> tuple[LogLogModel, Ints]:
-    """Fit a checked matrix in about one pass. Also gives the documents that hold each word.
+    """Fit checked counts in two passes. Also gives the documents that hold each word.
+
+    `blocks()` gives the matrix, whole or as runs of rows.
 
     The shared parameters maximise the likelihood of a sample of the words. Each beta comes from
     the method of moments, on the number of thresholds 1, 2, 4, ... that the word's counts reach.
     Like the likelihood's slope, that number hardly grows in a burst.
     """
-    check_some_counts(counts.nnz)
-    sums = np.zeros((counts.shape[1], 2), np.int64)
-    sum_doublings(counts.indices.astype(np.int32, copy=False), counts.data, sums)
-    holders, reached = sums.T
+    holders, reached = reduce(np.add, map(_doublings, blocks())).T
+    check_some_counts(holders.sum())
     bands = Bands.of(lengths)
     sample = even_sample(holders, np.flatnonzero(holders), _SHAPE_CELLS)
-    tally, words = tally_matrix(counts[:, sample], bands.of_document), np.arange(len(sample))
+    sampled = sparse.vstack([block[:, sample] for block in blocks()], "csr")
+    tally, words = tally_matrix(sampled, bands.of_document), np.arange(len(sample))
     shape = fit_shape(tally, bands.lengths, bands.documents, words, length_exponent)
 
     nodes = bands.beta_nodes(shape.tail, shape.length_exponent, 1 / 8).values
@@ -46,3 +50,9 @@ def fit_quickly(
     return replace(
         shape, beta=beta[places], beta_error=np.interp(beta, nodes, errors)[places]
     ), holders
+
+
+def _doublings(counts: Sparse) -> Ints:
+    sums = np.zeros((counts.shape[1], 2), np.int64)
+    sum_doublings(counts.indices.astype(np.int32, copy=False), counts.data, sums)
+    return sums

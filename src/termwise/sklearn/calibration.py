@@ -16,6 +16,7 @@ from termwise.base.arrays import Bools, Floats, Ints, Sparse
 _FOLDS = 5
 _HELD_OUT = 1_000  # documents, which are enough for three parameters
 _GUESS = np.array([0.0, 0.5, 0.0])  # with a standard normal prior around it
+UNCALIBRATED = np.zeros(3)  # the parameters that leave scores as they are
 
 
 class Scores(NamedTuple):

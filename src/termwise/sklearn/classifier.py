@@ -10,10 +10,17 @@ from sklearn.utils.validation import validate_data
 
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.errors import TermwiseError
+from termwise.io.frames import check_same_order, index_of
 from termwise.loglog.group_models import GroupModels, fit_groups
 from termwise.scoring.checks import as_numbers
-from termwise.sklearn.calibration import Scores, calibrated, fit_calibration, held_out_folds
-from termwise.sklearn.counts import OnCounts
+from termwise.sklearn.calibration import (
+    UNCALIBRATED,
+    Scores,
+    calibrated,
+    fit_calibration,
+    held_out_folds,
+)
+from termwise.sklearn.counts import OnCounts, rounded
 
 
 class LogLogClassifier(ClassifierMixin, OnCounts):  # type: ignore[misc]
@@ -72,7 +79,8 @@ class LogLogClassifier(ClassifierMixin, OnCounts):  # type: ignore[misc]
         y : array_like
             Each document's class.
         sample_weight : array_like, optional
-            How many documents each one counts as.
+            How many documents each one counts as; it may be a fraction. Weights that average
+            less than 1 are scaled up to that.
 
         Returns
         -------
@@ -90,6 +98,8 @@ class LogLogClassifier(ClassifierMixin, OnCounts):  # type: ignore[misc]
             value = getattr(self, name)
             if not isinstance(value, Real) or not least <= float(value) <= 1e6:
                 raise TermwiseError(f"{name} must be a number from {least} to 1e6; got {value!r}.")
+        check_same_order(index_of(X), y, "y")
+        check_same_order(index_of(X), sample_weight, "sample_weight")
         X, y = validate_data(self, X, y, accept_sparse="csr")
         check_classification_targets(y)
         counts, lengths = self._counts(X)
@@ -105,6 +115,7 @@ class LogLogClassifier(ClassifierMixin, OnCounts):  # type: ignore[misc]
             )
         n_classes, spread = len(self.classes_), float(self.spread)
         self.class_count_ = np.bincount(labels, weights, n_classes)
+        weights = weights / min(weights.mean(), 1)  # those of boosting add up to one document
         shares = self.class_count_ if self.fit_prior else np.ones(n_classes)
         self.class_log_prior_ = np.log(np.maximum(shares / shares.sum(), 1e-300))
         training = counts, lengths, labels, weights
@@ -119,6 +130,9 @@ class LogLogClassifier(ClassifierMixin, OnCounts):  # type: ignore[misc]
         )
         self.calibration_ = self._calibrate(*training)
         return self
+
+    def _counts(self, X: Any) -> tuple[Sparse, Ints]:
+        return super()._counts(rounded(X))
 
     def _calibrate(self, counts: Sparse, lengths: Ints, labels: Ints, weights: Floats) -> Floats:
         """Score some training documents by models that have not seen them."""
@@ -198,7 +212,8 @@ class LogLogClassifier(ClassifierMixin, OnCounts):  # type: ignore[misc]
         """
         new = self._new_counts(X)
         scores = self._scores(self.models_, *new)
-        return calibrated(self.calibration_, scores, self.class_log_prior_)
+        parameters = getattr(self, "calibration_", UNCALIBRATED)  # pickles of 0.1.0 have none
+        return calibrated(parameters, scores, self.class_log_prior_)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's calibrated probability.

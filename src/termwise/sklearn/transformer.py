@@ -128,7 +128,7 @@ class LogLogTransformer(  # type: ignore[call-arg]
         if self.norm is not None:
             check_choice("norm", self.norm, ("l1", "l2"))
         counts, lengths = self._counts(validate_data(self, X, accept_sparse="csr"))
-        self.model_, holders = fit_quickly(counts, lengths, self.length_exponent)
+        self.model_, holders = fit_quickly(lambda: [counts], lengths, self.length_exponent)
         self.idf_ = np.log((1 + len(lengths)) / (1 + holders)) + 1
         return counts, lengths
 

@@ -1,0 +1,42 @@
+"""A corpus's counts as a few matrices of consecutive documents, so that memory stays bounded."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import polars as pl
+from scipy import sparse
+
+from termwise.base.arrays import Ints, Sparse
+from termwise.corpus.chunks import Chunk
+from termwise.corpus.corpus import Corpus
+from termwise.text.words import WordRules
+
+BLOCK_CELLS = 4_000_000
+
+Blocks = Iterable[Sparse]  # documents × words; each loop over them starts at the first document
+
+
+def count_blocks(corpus: Corpus, rules: WordRules, terms: pl.Series, keys: list[str]) -> Blocks:
+    """`corpus.counts_for(rules, keys)`, which for a large corpus is never held whole."""
+    if corpus.has_texts and rules == corpus.rules and corpus.lengths.sum() > 3 * BLOCK_CELLS:
+        return _Streamed(corpus.with_terms(terms, pl.Series(keys, dtype=pl.String)))
+    return [corpus.counts_for(rules, keys)]
+
+
+@dataclass(frozen=True)
+class _Streamed:
+    corpus: Corpus
+
+    def __iter__(self) -> Iterator[Sparse]:
+        width, waiting = len(self.corpus.terms), []
+        for cells in self.corpus.map_chunks(_cells):
+            waiting.append(sparse.csr_matrix(cells, (len(cells[2]) - 1, width)))
+            if sum(part.nnz for part in waiting) >= BLOCK_CELLS:
+                yield sparse.vstack(waiting, "csr")
+                waiting = []
+        if waiting:
+            yield sparse.vstack(waiting, "csr")
+
+
+def _cells(chunk: Chunk) -> tuple[Ints, Ints, Ints]:
+    return chunk.counts, chunk.words, chunk.bounds
