@@ -1,6 +1,6 @@
 """A corpus's counts as a few matrices of consecutive documents, so that memory stays bounded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -16,7 +16,7 @@ BLOCK_CELLS = 4_000_000
 Blocks = Iterable[Sparse]  # documents × words; each loop over them starts at the first document
 
 
-def count_blocks(corpus: Corpus, rules: WordRules, terms: pl.Series, keys: list[str]) -> Blocks:
+def count_blocks(corpus: Corpus, rules: WordRules, terms: pl.Series, keys: Sequence[str]) -> Blocks:
     """`corpus.counts_for(rules, keys)`, which for a large corpus is never held whole."""
     if corpus.has_texts and rules == corpus.rules and corpus.lengths.sum() > 3 * BLOCK_CELLS:
         return _Streamed(corpus.with_terms(terms, pl.Series(keys, dtype=pl.String)))

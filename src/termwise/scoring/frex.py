@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from termwise.base.arrays import Floats, Ints
+from termwise.base.compiled import kernel
 from termwise.base.errors import check_share
 from termwise.base.executor import blocks, run_each, stream
 from termwise.scoring.checks import check_word_counts, probabilities_from_logs, topic_blocks
@@ -75,14 +76,17 @@ def james_stein(logbeta: Any, word_counts: Any) -> Floats:
     return _replace_rows(matrix, lambda row: np.copyto(row, core.shares(row)))
 
 
-def harmonic(
-    frequency: Floats, exclusivity: Floats, frequency_weight: float, out: Floats | None = None
-) -> Floats:
+def harmonic(frequency: Floats, exclusivity: Floats, frequency_weight: float) -> Floats:
     """FREX from its two ranks: 1 / (w/F + (1 - w)/E)."""
-    second = np.divide(1 - frequency_weight, exclusivity, out=scratch("second", len(exclusivity)))
-    sums = np.divide(frequency_weight, frequency, out=out)
-    sums += second
-    return np.reciprocal(sums, out=sums)
+    return _combine(frequency.copy(), exclusivity.copy(), float(frequency_weight))
+
+
+def _combine(frequency: Floats, exclusivity: Floats, weight: float) -> Floats:
+    """`harmonic`, written over its arguments."""
+    np.divide(weight, frequency, out=frequency)
+    frequency += np.divide(1 - weight, exclusivity, out=exclusivity)
+    np.reciprocal(frequency, out=frequency)
+    return frequency
 
 
 class Frex:
@@ -98,45 +102,42 @@ class Frex:
         self.row, self.n_rows = row, n_rows
         self.totals = sum_rows(row, n_rows)
         # A word that no row uses has no shares of its own, so it gets equal ones.
-        shrinkage = (self.totals == 0).astype(np.float64)
-        self._divisors = self.totals + shrinkage
+        self._shrinkage = (self.totals == 0).astype(np.float64)
+        self._divisors = self.totals + self._shrinkage
         if word_counts is not None:
-            shrinkage = np.maximum(shrinkage, self._james_stein(word_counts))
-        self._kept, self._added = 1 - shrinkage, shrinkage / n_rows
+            np.maximum(self._shrinkage, self._james_stein(word_counts), out=self._shrinkage)
 
     def shares(self, probabilities: Floats) -> Floats:
         """One row's shrunk share of each word. This thread's next call reuses the array."""
         shares = scratch("shares", len(probabilities))
-        np.divide(probabilities, self._divisors, out=shares)
-        shares *= self._kept
-        shares += self._added
+        _shrink(probabilities, self._divisors, self._shrinkage, 1 / self.n_rows, shares)
         return shares
 
-    def ranks(self, k: int, words: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
-        """F and E in row k of these words: their average ranks among all V words, over V."""
+    def ranks(self, k: int, words: Ints | None = None) -> tuple[Floats, Floats]:
+        """F and E in row k of these words, or of all: average ranks among all V words, over V."""
         probabilities = np.ascontiguousarray(self.row(k))
-        frequency, exclusivity = self._ranks(probabilities, scratch("ranks", len(probabilities)))
-        return frequency[words].copy(), exclusivity[words].copy()
+        both = self._rank(probabilities, scratch("frequency", len(probabilities)))
+        frequency, exclusivity = (one.copy() if words is None else one[words] for one in both)
+        return frequency, exclusivity
 
     def scores(self, probabilities: Floats, frequency_weight: float, out: Floats) -> Floats:
         """The FREX of all of a row's words, written into `out`, which may be the row itself."""
-        return harmonic(*self._ranks(probabilities, out), float(frequency_weight), out)
+        return _combine(*self._rank(probabilities, out), float(frequency_weight))
 
-    def _ranks(self, probabilities: Floats, frequency: Floats) -> tuple[Floats, Floats]:
+    def _rank(self, probabilities: Floats, frequency: Floats) -> tuple[Floats, Floats]:
         shares = self.shares(probabilities)
         return rank_into(frequency, probabilities), rank_into(shares, shares, SHARE_TOLERANCE)
 
     def _james_stein(self, word_counts: Floats | Ints) -> Floats:
         """λ = Σ p(1 - p)/(n - 1) ÷ Σ (p - 1/K)², within [0, 1], and 1 where n ≤ 1."""
 
-        def spreads(k: int) -> Floats:
-            variance, share = both = scratch("spreads", 2 * len(self.totals)).reshape(2, -1)
-            np.divide(self.row(k), self._divisors, out=share)
-            np.multiply(share, np.subtract(1, share, out=variance), out=variance)
-            np.square(np.subtract(share, 1 / self.n_rows, out=share), out=share)
-            return both.ravel()
+        def spreads(rows: slice) -> Floats:
+            sums = np.zeros((2, len(self.totals)))
+            for k in range(rows.start, rows.stop):
+                _add_spreads(self.row(k), self._divisors, 1 / self.n_rows, sums[0], sums[1])
+            return sums
 
-        variance, deviation = sum_rows(spreads, self.n_rows).reshape(2, -1)
+        variance, deviation = _sum_blocks(spreads, self.n_rows, len(self.totals))
         deviation *= np.asarray(word_counts, np.float64) - 1
         shrinkage = np.ones(len(variance))
         np.divide(variance, deviation, out=shrinkage, where=variance < deviation)
@@ -146,11 +147,15 @@ class Frex:
 def sum_rows(row: Callable[[int], Floats], n_rows: int) -> Floats:
     """`row(0) + row(1) + ...`, on threads."""
 
-    n_words = len(row(0))
+    first = row(0)
 
     def block(rows: slice) -> Floats:
-        return reduce(iadd, map(row, range(rows.start, rows.stop)), np.zeros(n_words))
+        return reduce(iadd, map(row, range(rows.start, rows.stop)), np.zeros(len(first)))
 
+    return _sum_blocks(block, n_rows, len(first))
+
+
+def _sum_blocks(block: Callable[[slice], Floats], n_rows: int, n_words: int) -> Floats:
     return reduce(iadd, stream(block, blocks(n_rows, max(_ROWS_A_TASK, _CELLS_A_TASK // n_words))))
 
 
@@ -163,3 +168,22 @@ def _prepare(logbeta: Any, word_counts: Any) -> tuple[Floats, Frex]:
 def _replace_rows(matrix: Floats, overwrite: Callable[[Floats], object]) -> Floats:
     run_each(lambda rows: [overwrite(row) for row in matrix[rows]], topic_blocks(*matrix.shape))
     return matrix
+
+
+@kernel
+def _add_spreads(
+    probabilities: Floats, totals: Floats, equal_share: float, variance: Floats, deviation: Floats
+) -> None:
+    for word in range(len(totals)):
+        share = probabilities[word] / totals[word]
+        variance[word] += share * (1 - share)
+        deviation[word] += (share - equal_share) * (share - equal_share)
+
+
+@kernel
+def _shrink(
+    probabilities: Floats, totals: Floats, shrinkage: Floats, equal_share: float, shares: Floats
+) -> None:
+    for word in range(len(totals)):
+        share = probabilities[word] / totals[word]
+        shares[word] = shrinkage[word] * equal_share + (1 - shrinkage[word]) * share
