@@ -148,6 +148,15 @@ def test_bad_input_gets_one_message(cli, posts, arguments, message):
     assert done.returncode == 2 and message in done.stderr and not done.stdout
 
 
+def test_gaps_in_a_cluster_are_refused_before_the_fit(cli, posts):
+    has_gap = pl.int_range(120) == 5
+    pl.read_csv(posts).with_columns(team=pl.when(~has_gap).then("year")).write_csv(posts)
+    line = ("topics", posts, "-k", 2, "--cluster", "team", "--drop-missing", "--prevalence")
+    done = cli(*line, "party")
+    assert '--where "team is not missing"' in done.stderr and "Fitted" not in done.stderr
+    assert cli(*line, "party + team").returncode == 0
+
+
 def test_the_input_is_never_overwritten(cli, posts):
     before = posts.read_bytes()
     for option in ("--save", "--out"):

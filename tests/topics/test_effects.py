@@ -191,6 +191,18 @@ def test_passages_of_one_text_are_a_cluster():
     assert topics.effects().equals(topics.effects(cluster=topics.rows))
 
 
+def test_authors_are_the_cluster_unless_they_are_what_is_compared(planted, tmp_path):
+    metadata = planted.corpus.metadata.rename({"site": "author"})
+    corpus = tw.Corpus.from_counts(planted.corpus.counts, planted.corpus.vocabulary, metadata)
+    topics = tw.fit_topics(corpus, 4, "arm", refits=0)
+    assert "20 values of 'author'" in topics.notes[-1]
+    topics.save(tmp_path / "model.termwise")
+    errors = tw.load(tmp_path / "model.termwise").effects()["std_error"]
+    np.testing.assert_allclose(errors, topics.effects(cluster="author")["std_error"])
+    assert not np.allclose(errors, topics.effects(cluster="none")["std_error"])
+    assert topics.effects("C(author)").equals(topics.effects("C(author)", cluster="none"))
+
+
 def test_an_effect_that_one_cluster_decides_has_no_error(fitted):
     effects = fitted.effects("C(site) + x", cluster="site")
     assert effects.filter(covariate="site[3]")["p_value"].is_null().all()

@@ -37,6 +37,12 @@ def test_names_and_merges_last(planted, edited, tmp_path):
         assert topics.merged([[1, 2]]).names == {1: "Farms + Banks"}
 
 
+@pytest.mark.parametrize("uncertainty", [None, "global", "local"])
+def test_two_topics_have_the_same_errors(fitted, uncertainty):
+    halves = fitted.merged([[0, 1, 3]]).effects(uncertainty=uncertainty).filter(covariate="x")
+    assert halves["std_error"][0] == pytest.approx(halves["std_error"][1], rel=1e-4)
+
+
 def test_merges_that_overlap_are_one(fitted):
     np.testing.assert_allclose(fitted.merged([[2, 3], [0, 3]]).theta[:, 1], fitted.theta[:, 1])
 

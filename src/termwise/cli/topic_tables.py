@@ -51,7 +51,8 @@ class View:
         Option(metavar="FORMULA", help="Give the effects of these, not those of --prevalence."),
     ] = None
     cluster: Annotated[
-        str | None, Option(metavar="COLUMN", help="Cluster the effects' errors, as by author.")
+        str | None,
+        Option(metavar="COLUMN", help="Cluster the effects' errors; or none.  [default: authors]"),
     ] = None
     weights: Annotated[
         str | None, Option(metavar="COLUMN", help="Survey weights, for the effects.")
@@ -92,23 +93,28 @@ class View:
 
     def check_columns(self, corpus: "Corpus", prevalence: str | None, drop_missing: bool) -> None:
         """Refuse a column that is mistyped, or has gaps, before the fit and not after it."""
+        import numpy as np
+
         from termwise.columns.formulas.formula import Formula, find_missing
         from termwise.io.frames import find_column
-        from termwise.topics.effects.arguments import FILL_IN
 
-        columns, rows = corpus.metadata.columns, corpus.rows
-        argument, text = ("formula", self.formula) if self.formula else ("prevalence", prevalence)
-        formula = Formula.read(text, columns, argument) if text else Formula()
-        if self.formula and not drop_missing:
-            find_missing(formula.covariates(corpus.metadata, rows), rows, FILL_IN)
-        for option, name, among in (
-            ("--cluster", self.cluster, columns),
-            ("--weights", self.weights, columns),
-            ("--over (from the formula)", self.over, formula.columns),
-            ("--by (from the formula)", self.by, formula.columns),
-        ):
+        table, rows = corpus.metadata, corpus.rows
+        fitted = Formula.read(prevalence, table.columns, "prevalence") if prevalence else Formula()
+        formula = Formula.read(self.formula, table.columns, "formula") if self.formula else fitted
+        for option, name in ("--over", self.over), ("--by", self.by):
             if name is not None:
-                find_column(name, among, option)
+                find_column(name, formula.columns, f"{option} (from the formula)")
+        needed = [] if formula is fitted else formula.covariates(table, rows).get_columns()
+        for option, name in ("--cluster", self.cluster), ("--weights", self.weights):
+            if name not in (None, "none"):
+                needed.append(table[find_column(str(name), table.columns, option)])
+        kept = np.ones(len(rows), np.bool_)
+        if drop_missing:
+            for lacks in find_missing(fitted.covariates(table, rows), rows, None).values():
+                kept &= ~lacks
+        for column in needed:
+            fix = f'Fill it in, or leave such rows out with --where "{column.name} is not missing".'
+            find_missing(column.filter(kept).to_frame(), rows[kept], fix)
 
 
 def show(fitted: "Topics", view: View, output: Output) -> None:

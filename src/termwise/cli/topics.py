@@ -130,12 +130,11 @@ def topics(
         return show_pruning(corpus, fitting.keep_stop_words, output)
 
     sizes = _parse_sizes(k)
-    if len(sizes) > 1 and (
-        editing != Editing() or view != View() or fitting.content or fitting.seeds
-    ):
+    is_plain = editing == Editing() and view in (View(), View(documents=0)) and not fitting.content
+    if len(sizes) > 1 and not is_plain:
         raise TermwiseError(
-            "Several values of -k are only compared. To save, show, name or merge, and for "
-            "--content or --seeds, give one."
+            "Several values of -k are only compared. For --content, or to save, name, merge, check "
+            "or show anything, give one."
         )
     editing.check(sizes[0])
     view.check_model(fitting.prevalence, fitting.content)
@@ -150,7 +149,7 @@ def topics(
         return _finish(fitted, editing, view, output)
     choice = termwise.choose_k(corpus, sizes, **options)
     output.announce(choice)
-    output.write_report(choice)
+    output.write_report(choice, shown=view.documents)
     output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
 
 

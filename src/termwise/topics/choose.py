@@ -89,6 +89,7 @@ def choose_k(
     k: Iterable[int],
     prevalence: Any = None,
     *,
+    seeds: Any = None,
     held_out: float = 0.2,
     seed: int = 0,
     refits: int = Settings.refits,
@@ -111,8 +112,10 @@ def choose_k(
         predicts those words.
     seed : int
         Draws the held-out words.
-    prevalence, refits, min_documents, keep_stop_words, drop_missing, tolerance, max_iterations
+    prevalence, seeds, refits, min_documents, keep_stop_words, drop_missing
         As in `fit_topics`.
+    tolerance, max_iterations
+        Likewise.
 
     Returns
     -------
@@ -129,9 +132,11 @@ def choose_k(
     check_share("held_out", held_out)
     check_whole("seed", seed, 0)
     check_corpus(corpus)
-    settings = Settings(tolerance=tolerance, max_iterations=max_iterations, refits=refits)
     with collect_notes(corpus.notes) as notes:
-        inputs = prepare_inputs(corpus, prevalence, min_documents, keep_stop_words, drop_missing)
+        inputs = prepare_inputs(
+            corpus, prevalence, min_documents, keep_stop_words, drop_missing, seeds=seeds
+        )
+        settings = Settings(tolerance, max_iterations, None, refits, inputs.seeds)
         seen, unseen = hold_out(inputs.data.matrix(), held_out, seed)
         data = TopicData.of(seen, inputs.data.design, inputs.data.hashes)
         for size in sizes:

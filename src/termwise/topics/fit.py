@@ -1,5 +1,6 @@
 """`termwise.fit_topics`: from a corpus to its topics."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,9 @@ from termwise.base.arrays import Floats
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.keyness.clusters import find_authors
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
+from termwise.topics.effects.arguments import default_clusters
 from termwise.topics.effects.draws import local_moments, seeds_from
 from termwise.topics.effects.unshrunk import mixing, unshrunk_shares
 from termwise.topics.estimate import Estimate, Settings, check_k, estimate
@@ -82,17 +85,19 @@ def fit_topics(
         start = None if initial_logbeta is None else _given_start(initial_logbeta, k, inputs)
         settings = Settings(tolerance, max_iterations, start, refits, inputs.seeds)
         found = estimate(inputs.data, int(k), settings)
-    return Topics(_as_fitted(found, inputs, settings, tuple(notes)))
+        model = _as_fitted(found, inputs, settings)
+        if model.design.terms:
+            default_clusters(model, model.covariates)  # for its note
+    return Topics(replace(model, notes=tuple(notes)))
 
 
-def _as_fitted(
-    found: Estimate, inputs: TopicInputs, settings: Settings, notes: tuple[str, ...]
-) -> FittedModel:
+def _as_fitted(found: Estimate, inputs: TopicInputs, settings: Settings) -> FittedModel:
     corpus, data, model, theta = inputs.corpus, inputs.data, found.model, found.shares
     k, words, refits = len(model.topics), inputs.words.tolist(), found.refits
     rows, draw_seeds = corpus.rows[inputs.documents], seeds_from(data.hashes)
     vocabulary = [corpus.vocabulary[word] for word in words]
     seeds = {name: [vocabulary[word] for word in own] for name, own in inputs.seeds.items()}
+    author_column, authors = find_authors(corpus) or (None, None)
     content = None
     if inputs.content and found.kappa and data.levels is not None:
         q_values = Deferred(partial(wording_q_values, model, data, theta, rows))
@@ -116,6 +121,8 @@ def _as_fitted(
         metadata=rows_at(corpus.metadata, inputs.documents),
         covariates=inputs.covariates,
         design=inputs.design,
+        author_column=author_column,
+        authors=None if authors is None else authors[inputs.documents],
         dropped=inputs.dropped,
         stability=None if refits is None else refits.stability,
         word_stability=_word_stability(found),
@@ -126,7 +133,7 @@ def _as_fitted(
         converged=found.converged,
         repaired=found.repaired,
         description=inputs.summary,
-        notes=notes,
+        notes=(),
         corpus=corpus,
         positions=inputs.documents,
         data=data,

@@ -67,6 +67,8 @@ class FittedModel:
     metadata: pl.DataFrame
     covariates: pl.DataFrame  # the columns that the formula uses, as numbers, dates or labels
     design: Design
+    author_column: str | None  # the metadata's column of authors, if it has one
+    authors: Ints | None  # a number for each document's
     dropped: pl.DataFrame  # each other row, with its reason
 
     # Without refits, these three are None.

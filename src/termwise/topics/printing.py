@@ -64,9 +64,9 @@ def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False)
     effects = effects.drop_nulls("unit")
     names = effects["covariate"].unique(maintain_order=True)
     caption = "Percentage points of a topic's share."
-    if not whole and effects.height > _SMALL_TABLE:
-        # Average effects stand in for the coefficients that apply only where others are zero.
+    if not whole:  # average effects stand in for those that apply only where others are zero
         effects = effects.filter(~(pl.col("covariate") + AVERAGE).is_in(names.to_list()))
+    if not whole and effects.height > _SMALL_TABLE:
         tested, held = effects.height, effects.filter(_HOLDS)
         size, is_rise = pl.col("estimate").abs(), pl.col("estimate") > 0
         rank = size.rank("ordinal", descending=True).over("covariate", is_rise)
@@ -79,7 +79,7 @@ def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False)
     if pieces.height:
         caption += ' For a curve, give `show="predictions"` and its column as `over=`.'
     effects = effects.sort(pl.col("covariate").cast(pl.Enum(names)), -pl.col("estimate"))
-    first = []
+    first: list[str] = []
     for (name, unit), rows in effects.group_by("covariate", "unit", maintain_order=True):
         lines = [name, f"  {unit}"] if rows.height > 1 else [f"{name}, {unit}"]
         first += lines + [""] * (rows.height - len(lines))
@@ -215,8 +215,8 @@ def check_grids(
             for row in shown.iter_rows(named=True)
         ]
         caption = (
-            f"Of the {counted(effects.height, 'effect')} that hold, "
-            f"{effects.height - doubtful.height:,} come back in most samples and at each K."
+            "Of the effects that hold, those that come back in most samples and at each K: "
+            f"{effects.height - doubtful.height:,} of {effects.height:,}."
         ) + ("" if shown is effects else " The weakest are shown.")
         title, figures = "Does each effect come back?", ["Effect", *header]
         grids.append(Grid(["Covariate", "Topic", *figures], rows, title, caption, figures))

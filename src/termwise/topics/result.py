@@ -264,6 +264,7 @@ class Topics(Result):
             "classical" gives R stm's errors and, on long texts, its method too.
         cluster, weights : str or sequence, optional
             A column's name or a value for each row: clusters, such as authors; survey weights.
+            By default a column that names authors is the cluster; "none" turns that off.
         level : float
             Of the intervals.
 

@@ -14,8 +14,24 @@ from termwise.topics.fitted import Content, Deferred, FittedModel
 from termwise.topics.model import Model
 
 _ARRAYS = ("word_counts", "rows", "fitted_theta", "draw_seeds")
-_OPTIONAL = ("unshrunk", "mean_covariance", "stability", "word_stability", "refit_mixing")
-_SETTINGS = ("vocabulary", "keys", "groups", "seeds", "converged", "repaired", "description")
+_OPTIONAL = (
+    "unshrunk",
+    "authors",
+    "mean_covariance",
+    "stability",
+    "word_stability",
+    "refit_mixing",
+)
+_SETTINGS = (
+    "vocabulary",
+    "keys",
+    "groups",
+    "seeds",
+    "author_column",
+    "converged",
+    "repaired",
+    "description",
+)
 _TUPLES = ("names", "bounds", "notes")
 _KAPPA = ("topic", "level", "interaction")
 # The word rules that format 1 could not name, as they then were.
@@ -95,6 +111,7 @@ def _from_format_1(saved: Saved) -> Saved:
         "names": [None] * k,
         "notes": [],
         "seeds": {},
+        "author_column": None,
         "concentration": None,
         "content": None,
         "rules": saved.settings["rules"] | _FIRST_RULES,
@@ -144,7 +161,7 @@ def _check(model: FittedModel, arrays: dict[str, Any]) -> None:
         ("kappa_level",): (levels, words),
         ("word_counts",): (words,),
         ("fitted_theta", "unshrunk"): (documents, k),
-        ("rows", "draw_seeds", "level_codes"): (documents,),
+        ("rows", "draw_seeds", "level_codes", "authors"): (documents,),
         ("local_moments",): (2, documents, k),
         ("gamma",): (width, k - 1),
         ("sigma", "mean_covariance"): (k - 1, k - 1),
@@ -155,6 +172,7 @@ def _check(model: FittedModel, arrays: dict[str, Any]) -> None:
     if (
         any(array.shape != shape or not np.isfinite(array).all() for array, shape in given)
         or (refits is not None and refits.shape[1:] != (k, k))
+        or (model.authors is not None and model.authors.min() < 0)
         or len(model.keys) != words
         or sorted(part for group in model.groups for part in group) != list(range(k))
         or len(model.names) != len(model.groups)

@@ -42,8 +42,8 @@ class Design(Formula):
         for column in covariates:
             if (column.n_unique() if is_quantity(column) else len(as_labels(column).names)) < 2:
                 raise TermwiseError(
-                    f"Column {column.name!r} is {column[0]!r} in every document, so it can explain "
-                    "nothing. Leave it out of the formula."
+                    f"Column {column.name!r} is {str(column[0])!r} in every document, so it can "
+                    "explain nothing. Leave it out of the formula."
                 )
         text, terms = formula.text, formula.terms
         learned = {

@@ -10,17 +10,17 @@ from termwise.base.errors import TermwiseError, check_choice, check_share
 from termwise.base.notes import note
 from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import Formula, find_missing
+from termwise.columns.formulas.variables import is_quantity
 from termwise.columns.groups import as_labels
 from termwise.columns.values import as_quantity
 from termwise.corpus.rows import match_rows
 from termwise.io.frames import as_series, find_column
+from termwise.keyness.clusters import is_the_grouping
 from termwise.topics.effects.draws import posterior_moments
 from termwise.topics.effects.least_squares import Outcome
 from termwise.topics.effects.margins import Margins
 from termwise.topics.effects.tables import Analysis
 from termwise.topics.fitted import FittedModel
-
-FILL_IN = "Fill it in, or leave such rows out of the fit with `where=`."
 
 
 def analysis_of(
@@ -43,17 +43,18 @@ def analysis_of(
     if uncertainty is None and model.unshrunk is not None:
         shares, variances = model.merged(model.unshrunk), None
     else:
-        shares, variances = model.merged(posterior_moments(model, uncertainty))
+        shares, variances = posterior_moments(model, uncertainty)
         if new := [name for name in design.columns if name not in model.design.columns]:
             note(f"Drawn shares understate the effects of {new[0]!r}, which the fit did not have.")
 
-    clusters, weights = _read_clusters(cluster, model), _read_weights(weights, model)
+    unit, clusters = _read_clusters(cluster, model, covariates)
+    weights = _read_weights(weights, model)
     mixing = None
     if model.refit_mixing is not None:
         mixing = np.array([model.mixed(model.merged(one)) for one in model.refit_mixing])
     outcome = Outcome(shares, variances, errors == "robust", clusters, weights, mixing)
     margins = Margins(design, covariates, weights)
-    return Analysis(margins, matrix, outcome, level, model.topic_stability)
+    return Analysis(margins, matrix, outcome, level, model.topic_stability, unit)
 
 
 def _read_design(formula: str | None, model: FittedModel) -> tuple[Design, pl.DataFrame, Floats]:
@@ -63,7 +64,7 @@ def _read_design(formula: str | None, model: FittedModel) -> tuple[Design, pl.Da
     else:
         other = Formula.read(formula, model.columns.columns, "formula")
         covariates = other.covariates(model.columns, model.rows)
-        find_missing(covariates, model.rows, FILL_IN)
+        find_missing(covariates, model.rows, "Fill it in, or fit without such rows, by `where=`.")
         design, matrix = Design.learn(other, covariates, model.rows)
     if not design.terms:
         raise TermwiseError(
@@ -83,11 +84,44 @@ def _per_document(given: Any, argument: str, model: FittedModel) -> tuple[pl.Ser
     return values[places], argument
 
 
-def _read_clusters(cluster: Any, model: FittedModel) -> Ints | None:
+def default_clusters(
+    model: FittedModel, covariates: pl.DataFrame
+) -> tuple[str | None, Ints | None]:
+    """Documents by one author are not independent, unless it is authors that are compared."""
+    column, authors = model.author_column, model.authors
+    factors = [
+        as_labels(one).codes for one in covariates if one.n_unique() <= 2 or not is_quantity(one)
+    ]
+    if (
+        authors is None
+        or column in covariates.columns
+        or any(is_the_grouping(authors, one) for one in factors)
+    ):
+        return _passages(model)
+    distinct, codes = np.unique(authors, return_inverse=True)
+    message = (
+        f"Effects count each of the {len(distinct):,} values of {column!r} as one unit of "
+        'evidence, unless `cluster=` names another column or "none".'
+    )
+    if message not in model.notes:
+        note(message)
+    return column, codes
+
+
+def _passages(model: FittedModel) -> tuple[str | None, Ints | None]:
+    """Passages of one text are not independent either."""
+    sources, codes = np.unique(model.rows, return_inverse=True)
+    return ("text", codes) if 1 < len(sources) < len(model.rows) else (None, None)
+
+
+def _read_clusters(
+    cluster: Any, model: FittedModel, covariates: pl.DataFrame
+) -> tuple[str | None, Ints | None]:
+    """What to call the clusters, and each document's."""
     if cluster is None:
-        # Passages of one text are not independent of each other.
-        sources, codes = np.unique(model.rows, return_inverse=True)
-        return codes if 1 < len(sources) < len(model.rows) else None
+        return default_clusters(model, covariates)
+    if isinstance(cluster, str) and cluster == "none":
+        return None, None
     values, what = _per_document(cluster, "cluster", model)
     labels = as_labels(values)
     if (labels.codes < 0).any():
@@ -95,7 +129,7 @@ def _read_clusters(cluster: Any, model: FittedModel) -> Ints | None:
         raise TermwiseError(f"{what} has no value in row {row}. Every document needs a cluster.")
     if len(labels.names) < 2:
         raise TermwiseError(f"{what} has one value, and clustered errors need at least two.")
-    return labels.codes
+    return cluster if isinstance(cluster, str) else "the given labels", labels.codes
 
 
 def _read_weights(weights: Any, model: FittedModel) -> Floats | None:

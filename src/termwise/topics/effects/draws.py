@@ -25,9 +25,22 @@ _PAIRS = 32
 
 def posterior_moments(model: FittedModel, uncertainty: str | None) -> Floats:
     check_choice("uncertainty", uncertainty, ("global", "local"))
-    if uncertainty == "local" or model.mean_covariance is None:
+    if uncertainty == "global" and model.mean_covariance is not None:
+        return global_moments(model, model.mean_covariance)
+    if not model.is_merged:
         return model.local_moments.values
-    return global_moments(model.fitted_theta, model.mean_covariance, model.draw_seeds)
+    # How a document's shares covary is not kept, so its posterior is taken to be Dirichlet.
+    means = model.merged(model.local_moments.values[0])
+    return np.stack([means, means * (1 - means) / (_precisions(model) + 1)])
+
+
+def _precisions(model: FittedModel) -> Floats:
+    """Documents × 1: of the Dirichlet that has the total variance of each one's posterior."""
+    means, variances = model.local_moments.values
+    most = (means * (1 - means)).sum(axis=1, keepdims=True)
+    return np.asarray(
+        np.maximum(most / np.maximum(variances.sum(axis=1, keepdims=True), 1e-12) - 1, 1)
+    )
 
 
 def draw_shares(model: FittedModel, n: int, seed: int) -> Floats:
@@ -35,20 +48,22 @@ def draw_shares(model: FittedModel, n: int, seed: int) -> Floats:
     their posteriors' total variance."""
     check_whole("n", n)
     check_whole("seed", seed, 0)
-    theta, variances = model.fitted_theta, model.local_moments.values[1]
-    sizes = (theta * (1 - theta)).sum(axis=1) / np.maximum(variances.sum(axis=1), 1e-12) - 1
-    shapes = theta * np.maximum(sizes, 1)[:, None]
-    drawn = np.random.default_rng(seed).gamma(shapes, size=(n, *theta.shape)) + 1e-300
-    return model.merged(drawn / drawn.sum(axis=2, keepdims=True))
+    shapes = model.theta * _precisions(model)
+    drawn = np.random.default_rng(seed).gamma(shapes, size=(n, *shapes.shape)) + 1e-300
+    return np.asarray(drawn / drawn.sum(axis=2, keepdims=True))
 
 
-def global_moments(theta: Floats, mean_covariance: Floats, seeds: Ints) -> Floats:
+def global_moments(model: FittedModel, mean_covariance: Floats) -> Floats:
     """With the mean of all documents' ν for each, which is the default of R's stm."""
     with serial_blas():
         variances, directions = np.linalg.eigh(mean_covariance)
         root = directions * np.sqrt(np.maximum(variances, 0)) @ directions.T
         pool = _normals(len(root)) @ root
-        return _moments(theta, seeds, lambda _, picks: pool[picks].transpose(0, 2, 1))
+
+        def shifts(_: slice, picks: Ints) -> Floats:
+            return np.asarray(pool[picks].transpose(0, 2, 1))
+
+        return _moments(model.fitted_theta, model.draw_seeds, shifts, model.merged)
 
 
 def local_moments(model: Model, data: TopicData, theta: Floats, seeds: Ints) -> Floats:
@@ -80,11 +95,15 @@ def _normals(size: int) -> Floats:
     return np.random.RandomState(0).standard_normal((SEEDS, size))
 
 
-def _moments(theta: Floats, seeds: Ints, shifts: Callable[[slice, Ints], Floats]) -> Floats:
+def _moments(
+    theta: Floats,
+    seeds: Ints,
+    shifts: Callable[[slice, Ints], Floats],
+    merged: Callable[[Floats], Floats] = np.asarray,
+) -> Floats:
     """`shifts` gives documents × (K - 1) × pairs departures from the modes."""
-    found = np.empty((2, *theta.shape))
 
-    def draw(rows: slice) -> None:
+    def draw(rows: slice) -> Floats:
         # Each document strides through the pool, so that no two share many draws.
         picks = seeds[rows, None] * np.arange(1, _PAIRS + 1) % SEEDS
         drawn = np.ones((len(picks), theta.shape[1], 2 * _PAIRS))
@@ -93,10 +112,10 @@ def _moments(theta: Floats, seeds: Ints, shifts: Callable[[slice, Ints], Floats]
         np.reciprocal(drawn[:, :, :_PAIRS], out=drawn[:, :, _PAIRS:])
         drawn *= theta[rows, :, None]
         drawn /= drawn.sum(axis=1, keepdims=True)
-        found[:, rows] = drawn.mean(axis=2), drawn.var(axis=2)
+        shares = merged(drawn.transpose(0, 2, 1))
+        return np.stack([shares.mean(axis=1), shares.var(axis=1)])
 
-    run_each(draw, blocks(len(theta), 8 + 2000 // theta.shape[1]))
-    return found
+    return np.concatenate(run_each(draw, blocks(len(theta), 8 + 2000 // theta.shape[1])), axis=1)
 
 
 def seeds_from(hashes: Keys) -> Ints:

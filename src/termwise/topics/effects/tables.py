@@ -30,6 +30,7 @@ class Analysis:
     outcome: Outcome
     level: float
     stability: Floats | None  # each topic's
+    clustered_by: str | None
 
     def effects(self) -> pl.DataFrame:
         with serial_blas():
