@@ -14,11 +14,12 @@ from termwise.keyness.trends import trend
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import along_axis, filled, in_words
-from termwise.report.charts.vega import CONTRARY, MUTED, PLAIN, Axis, Spec
+from termwise.report.charts.vega import CONTRARY, MUTED, PLAIN, Axis, Spec, labelled
 from termwise.report.pages.keyword_rows import KIND, leading
 
 PLOTTED_WORDS = 600
 FREX_METHODS = ("loglog", "counts")
+OPEN_END = 14  # a log₂ ratio; an interval that reaches beyond it is shown as open
 HOLDING = ("Holds", "Holds the other way", "Could be chance", "Not tested")
 RATE = Axis("Uses in 10,000 words", ",~r")
 
@@ -65,25 +66,25 @@ def _ratios(rows: pl.DataFrame, name: str, inverted: bool = False) -> pl.DataFra
     """Rows of the table as rows of an `intervals` chart; if `inverted`, for the other side."""
     if rows.height and rows["log_ratio"].is_null().all():
         raise TermwiseError(f"{name!r} is too small to test, so its words have no intervals.")
-    value, low, high = (2 ** pl.col(f"log_ratio{end}") for end in ("", "_low", "_high"))
+    value, low, high = (pl.col(f"log_ratio{end}") for end in ("", "_low", "_high"))
     kind = KIND
     if inverted:
-        value, low, high = 1 / value, 1 / high, 1 / low
+        value, low, high = -value, -high, -low
         kind = KIND.replace({PLAIN: CONTRARY, CONTRARY: PLAIN})
-    ends = {"value": value, "low": low.replace(0, None), "high": high.replace(float("inf"), None)}
+    low, high = pl.when(low > -OPEN_END).then(low), pl.when(high < OPEN_END).then(high)
+    ends = {"value": 2**value, "low": 2**low, "high": 2**high}
     return rows.select(kind, "group", id="term", label="term", **ends)
 
 
 def _changes(rows: pl.DataFrame, question: Question, title: str) -> Spec:
     """Ratios along a number, as changes in the rate."""
-    rows = rows.with_columns(pl.col("value", "low", "high") - 1)
-    percentages = (
-        (100 * pl.col(name)).round_sig_figs(2).cast(pl.String).fill_null("any")
-        for name in ("value", "low", "high")
-    )
-    rows = rows.with_columns(tip=pl.format("{}\n{}% ({} to {})", "label", *percentages))
-    axis = Axis(f"Change for each {per_unit(question)}, with 95% interval", "+~%")
-    return filled(charts.intervals(axis, verdicts(question, SIDES[0]), origin=0), rows, title)
+    ends = "value", "low", "high"
+    percentages = (((pl.col(end) - 1) * 100).round_sig_figs(2).cast(pl.String) for end in ends)
+    tip = pl.format("{}\n{}% ({} to {})", "label", *(one.fill_null("any") for one in percentages))
+    axis = Axis(f"Change for each {per_unit(question)}, with 95% interval")
+    spec = charts.intervals(axis, verdicts(question, SIDES[0]), origin=0)
+    spec["axes"][0] |= labelled("format(pow(2, datum.value) - 1, '+,.2~p')")
+    return filled(spec, rows.with_columns(pl.col(ends).log(2), tip=tip), title)
 
 
 def _intervals(result: Keywords, group: Any = None, n: int = 15, underused: bool = False) -> Spec:

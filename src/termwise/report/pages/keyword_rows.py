@@ -19,6 +19,7 @@ EXCERPT_BUDGET = 9_000
 TREND_BUDGET = 6_000
 SMALL_CORPUS = 400_000  # words; its excerpts overlap, so that many more take little room
 _SMALL_EXCERPT_BUDGET = 75_000
+_ROWS_AN_EXCERPT = 3  # in bytes: room that rows leave goes to excerpts
 _DEEPEST = 100
 _MOST_GROUPS = 100  # for one word
 _HOLDING_WEIGHT = 10
@@ -117,7 +118,9 @@ def excerpts(findings: Findings, rows: pl.DataFrame, most: int) -> pl.DataFrame:
     group that uses it most, then every other row; and what room is left is shared evenly.
     """
     corpus, turn = findings.corpus, pl.col("turn")
-    budget = _SMALL_EXCERPT_BUDGET if corpus.lengths.sum() <= SMALL_CORPUS else EXCERPT_BUDGET
+    budget = EXCERPT_BUDGET + max(ROW_BUDGET - rows.height, 0) // _ROWS_AN_EXCERPT
+    if corpus.lengths.sum() <= SMALL_CORPUS:
+        budget = _SMALL_EXCERPT_BUDGET
     rows = rows.with_row_index("place").filter(pl.col("count") > 0)
     is_first = (turn <= LEADING_WORDS).fill_null(False)
     first = rows.filter(is_first).height

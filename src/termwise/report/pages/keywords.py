@@ -41,6 +41,7 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         "weight": weight,
         "weights": weights,
         "plotted": PLOTTED_WORDS,
+        "openEnd": keyword_charts.OPEN_END,
         "burst": BURST_SHARE,
         "underused": bool(underused),
         "ordered": question.ordered,
@@ -160,4 +161,4 @@ def _why_no_excerpts(result: Keywords, excerpts: int) -> str:
         return "The corpus was given as counts, so there are no texts to show."
     if not excerpts:
         return "This page was written without excerpts."
-    return f"To stay small, the page has no excerpt from this group.{lookup.how_to_read(corpus)}"
+    return f"To stay small, the page quotes no more.{lookup.how_to_read(corpus)}"

@@ -43,12 +43,13 @@ function ranked(one, avoided = false) {
 
 const times = (log) => twoDigits(2 ** log);
 const percentChange = formatter({ style: "percent", maximumSignificantDigits: 2, signDisplay: "exceptZero" });
-const change = (log) => (log === Infinity ? "any rise" : percentChange(2 ** log - 1).replace("-", "−"));
+const change = (log) => (log === Infinity ? "any" : percentChange(2 ** log - 1).replace("-", "−"));
 const perTenThousand = (rate) => digits(1e4 * rate);
 
 /** A ratio means little where one side has no use at all, so only its interval's sure end is given. */
 function effect(row) {
-  const { log_ratio_low: low, log_ratio_high: high } = row;
+  const low = row.log_ratio_low > -data.openEnd ? row.log_ratio_low : -Infinity;
+  const high = row.log_ratio_high < data.openEnd ? row.log_ratio_high : Infinity;
   if (row.log_ratio === null) return [];
   if (data.along) return [change(row.sign * row.log_ratio), (row.sign > 0 ? [low, high] : [-high, -low]).map(change).join(" to ")];
   if (!row.count) return ["never", `up to ${times(high)}×`];
@@ -197,8 +198,8 @@ function showExcerpts(row) {
   const quotes = own.length ? own : others.slice(0, 3);
   fill(
     "excerpts",
-    !own.length && (row?.count || !quotes.length) && soft(withCode(data.noExcerpts)),
     quotes.map((quote) => quotation(quote.parts, holderOf(quote), sourceOf(quote))),
+    !own.length && (row?.count || !quotes.length) && soft(withCode(data.noExcerpts)),
   );
 }
 
