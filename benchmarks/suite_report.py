@@ -23,7 +23,7 @@ def added_seconds(path, repeats):
 
 
 def seconds_to_answer(repeats=5):
-    """From opening the file until the plot is drawn and a search has found its word."""
+    """From opening the file until the plot is drawn and a look-up has found its word."""
     from playwright.sync_api import sync_playwright
 
     times = []
@@ -34,8 +34,9 @@ def seconds_to_answer(repeats=5):
             start = time.perf_counter()
             page.goto(PAGE.as_uri())
             page.wait_for_function("() => document.querySelector('#frex svg')")
-            page.fill("#search", "morality")
-            assert page.inner_text("#words tbody th") == "morality"
+            page.fill("#search", "Morality,")
+            page.press("#search", "Enter")
+            assert page.inner_text("#word h3 bdi") == "morality"
             times.append(time.perf_counter() - start)
             page.close()
     return statistics.median(times)

@@ -119,6 +119,8 @@ def test_the_csv_is_what_the_table_lists(visit, download, keywords, corpus, scre
     assert saved.name == "keywords-port-at-weight-0-9.csv"
     expected = tw.keywords(corpus, "place", frequency_weight=0.9).top(20).filter(group="port")
     table = pl.read_csv(saved, infer_schema_length=None).head(20)
+    assert table["score"].to_numpy() == pytest.approx(expected["score"], abs=1e-4)  # as shown
+    table, expected = table.drop("score"), expected.drop("score")
     assert_frame_equal(table.drop("verdict"), expected, check_dtypes=False, rel_tol=1e-4)
     assert table["verdict"][0] == "Used more"
 

@@ -79,7 +79,7 @@ def test_a_short_page_keeps_common_words_and_explains_the_rest(visit, look_up, m
     texts = [" ".join(["war", *map("w{}".format, row)]) for row in random.zipf(1.2, (400, 80))]
     result = tw.keywords(tw.Corpus.from_texts(texts), groups=np.arange(400) % 2)
     page = visit(result)
-    assert "200\nuses" in "\n".join(reversed(look_up(page, "war").splitlines()))
+    assert "Uses\t200\t200" in look_up(page, "war")
     rarest = result.table.group_by("term").agg(pl.sum("count")).sort("count", "term")["term"]
     said = [look_up(page, term) for term in rarest[:5]]
     assert any("but not on this page" in one and "termwise concordance" in one for one in said)

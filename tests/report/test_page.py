@@ -4,6 +4,7 @@ import re
 import zlib
 
 import numpy as np
+import polars as pl
 import pytest
 
 import termwise as tw
@@ -79,6 +80,16 @@ def test_a_private_page_holds_no_text_id_or_condition(cli, posts, tmp_path, comm
     said, whole = cli(*arguments, *private.split()).stderr, everything_in(tmp_path / "page.html")
     assert not re.search(r"w\d+ w\d+ w\d+", whole) and "secret-" not in whole
     assert "quotes" not in said
+
+
+def test_what_was_removed_is_listed_but_not_quoted_in_private(visit, posts, screen):
+    footer = " Share this story with all your friends on the web: https://example.org/share"
+    corpus = tw.Corpus.from_frame(posts.with_columns(pl.col("text") + footer), "text")
+    result = tw.keywords(corpus, "place")
+    for excerpts in 3, 0:
+        listed = visit(result, excerpts=excerpts).inner_text("#removed")
+        assert "Links\t180\t180" in listed and "Repeated passages" in listed
+        assert ("all your friends" in listed) == bool(excerpts)
 
 
 def test_the_size_does_not_follow_the_documents(tmp_path, monkeypatch):

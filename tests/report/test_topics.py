@@ -30,6 +30,17 @@ def test_choose_a_topic_and_move_the_slider(visit, download, topics, posts, scre
     expect(page.locator("#convergence")).to_contain_text("Iteration")
 
 
+def test_lists_skip_the_fragments_that_the_terminal_skips(visit, posts):
+    longer = posts.with_columns(pl.col("text").str.replace_all("barley", "winter barley seed"))
+    model = tw.fit_topics(tw.Corpus.from_frame(longer, "text", ngrams=3), 3, refits=0)
+    farm = model.topic_word[:, model.vocabulary.index("tractor")].argmax()
+    page = visit(model, f"#topic={farm}")
+    for weight in 0.8, 0.5:
+        page.fill("#weight", str(weight))
+        assert frex_list(page)[:10] == model.label(weight).words(n=10)[farm]
+        assert "winter barley" not in frex_list(page)
+
+
 def test_the_table_of_effects(visit, download, topics, screen):
     page = visit(topics)
     assert page.locator("#covariate option").all_text_contents() == ["place[port]", "place[town]"]

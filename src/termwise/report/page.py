@@ -65,10 +65,10 @@ def _payload(page: Page) -> str:
 
 
 def _columns(table: pl.DataFrame, digits: int) -> str:
-    score, kept = cs.by_name("score", require_all=False), cs.by_name("x", require_all=False)
+    ranks = cs.matches("^score$|_gap$")  # the best words' differ only in their later digits
+    figures = cs.float() - ranks - cs.matches("^x$")  # a place along an axis may be a date
     table = table.with_columns(
-        (cs.float() - score - kept).cast(pl.Float64).round_sig_figs(digits),
-        score.round_sig_figs(max(digits, 4)),  # the best scores are all close to 1
+        figures.cast(pl.Float64).round_sig_figs(digits), ranks.cast(pl.Float64).round_sig_figs(5)
     )
     if {"row", "id"} <= set(table.columns):  # a browser would round a long number
         table = table.cast({"id": pl.String})

@@ -115,9 +115,12 @@ class Axis:
             # Vega would rule every digit of every decade.
             span = f"extent(domain('{name}'))[1] / extent(domain('{name}'))[0]"
             decades = [10.0**power for power in range(-12, 10)]
-            finer = [float(f"{digit * decade:.0e}") for decade in decades for digit in (1, 2, 5)]
-            axis["values"] = {"signal": f"{span} > 300 ? {decades} : {finer}"}
-            axis["tickCount"] = len(finer)
+            finer, finest = (
+                [float(f"{digit * decade:.1e}") for decade in decades for digit in digits]
+                for digits in ((1, 2, 5), (1, 1.5, 2, 3, 4, 5, 7))
+            )
+            axis["values"] = signal(f"{span} > 300 ? {decades} : {span} > 8 ? {finer} : {finest}")
+            axis["tickCount"] = len(finest)
         return axis
 
 

@@ -11,7 +11,7 @@ from termwise.keyness.trends import trend
 from termwise.report.charts.figure import verdict
 from termwise.report.charts.scatters import LEADING_WORDS
 from termwise.report.charts.vega import CONTRARY
-from termwise.report.pages import about
+from termwise.report.pages import about, slider
 
 ROW_BUDGET = 64_000
 LEADER_BUDGET = 3_000  # at each weight
@@ -22,7 +22,7 @@ _SMALL_EXCERPT_BUDGET = 75_000
 _ROWS_AN_EXCERPT = 3  # in bytes: room that rows leave goes to excerpts
 _DEEPEST = 100
 _MOST_GROUPS = 100  # for one word
-_HOLDING_WEIGHT = 10
+_HOLDING_WEIGHT, _CHIEF_WEIGHT = 10, 20
 _KEYS = ["group", "word"]
 
 KIND = verdict("log_ratio")
@@ -46,8 +46,7 @@ def leading(
     findings: Findings, n: int, weight: float | None = None, underused: bool = False
 ) -> pl.DataFrame:
     """Each group's `n` best words, with their `place`. The first ten are the terminal's ten."""
-    # A phrase far down a long list can replace a word that a short list has.
-    depths = [min(n, LEADING_WORDS)] * (findings.corpus.rules.ngrams > 1) + [n]
+    depths = slider.depths(n, findings.corpus.rules)
     lists = [findings.top_rows(depth, underused, weight).select(_KEYS) for depth in depths]
     rows = pl.concat(lists).unique(maintain_order=True)
     rows = rows.with_columns(place=pl.int_range(1, pl.len() + 1).over("group"))
@@ -114,8 +113,8 @@ def trends(findings: Findings, rows: pl.DataFrame) -> pl.DataFrame:
 def excerpts(findings: Findings, rows: pl.DataFrame, most: int) -> pl.DataFrame:
     """`parts` of texts, every second one being the word, for the rows at each `place`.
 
-    The first screen's words get the `most`. Then each listed word gets one, then each word in the
-    group that uses it most, then every other row; and what room is left is shared evenly.
+    The overview's words get the `most`. Then each listed row gets one, and then the rows in most
+    documents, above all in a word's chief group. What room is left is shared evenly.
     """
     corpus, turn = findings.corpus, pl.col("turn")
     budget = EXCERPT_BUDGET + max(ROW_BUDGET - rows.height, 0) // _ROWS_AN_EXCERPT
@@ -127,7 +126,8 @@ def excerpts(findings: Findings, rows: pl.DataFrame, most: int) -> pl.DataFrame:
     for_first = min(most, max(2, budget // max(2 * first, 1)))
     room = max(budget - first * for_first, 0)
     for_others = min(most, max(1, room // max(rows.height - first, 1)))
-    order = is_first, (turn <= _DEEPEST).fill_null(False), pl.col("use") == 1, "demand"
+    weight = pl.when(pl.col("use") == 1).then(_CHIEF_WEIGHT).otherwise(1)
+    order = is_first, (turn <= _DEEPEST).fill_null(False), pl.col("documents") * weight
     wanted = rows.sort(order, descending=True, maintain_order=True).head(first + room)
     wanted = wanted.select(
         pl.col(_KEYS).cast(pl.Int32),

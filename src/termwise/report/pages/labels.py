@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from termwise.base.arrays import Floats, Ints
 from termwise.base.errors import TermwiseError, check_share
 from termwise.base.executor import run_each
 from termwise.labels.printing import content_grids
 from termwise.labels.quality import BURST_SHARE
-from termwise.labels.ranking import used_words
+from termwise.labels.ranking import best_words, used_words
 from termwise.labels.result import TABLE_DEPTH, Labels, ranking_of
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
@@ -18,6 +19,9 @@ from termwise.report.charts.figure import filled
 from termwise.report.charts.vega import DOUBTFUL, PLAIN, Axis, Spec
 from termwise.report.pages import lookup, slider
 from termwise.report.views import Page
+from termwise.scoring.frex import harmonic
+from termwise.text.phrases import PHRASE_DEPTH, without_fragments
+from termwise.text.words import WordRules
 from termwise.topics.stability import STABLE
 
 ROW_BUDGET = 40_000
@@ -47,7 +51,8 @@ def with_marks(
     depth = int(np.clip(room, _LISTED, TABLE_DEPTH))
     weights = slider.stops(labels.frequency_weight)
     words, leaders = _leading_words(labels, labels.topics, weights, min(depth, _PLOTTED))
-    lists = labels.top(depth)
+    lists = pl.concat(map(labels.top, slider.depths(depth, _rules(labels))))
+    lists = lists.unique(["topic", "measure", "term"], keep="first", maintain_order=True)
     if is_unstable is not None:
         lists = lists.with_columns(stable=pl.when(measure="frex").then(~is_unstable))
     tables = {"topics": topics, "lists": lists, "words": words, **_uses(labels)}
@@ -137,7 +142,7 @@ def _leading_words(
     labels: Labels, topics: list[int], weights: list[float], depth: int
 ) -> tuple[pl.DataFrame, list[list[list[int]]]]:
     """The words that lead at any weight; and for each topic and weight, their places among its."""
-    ranking = ranking_of(labels)
+    ranking, rules = ranking_of(labels), _rules(labels)
     rows, alphabet = {topic: row for row, topic in enumerate(labels.numbers)}, ranking.alphabet
 
     def lead(topic: int) -> tuple[pl.DataFrame, list[list[int]]]:
@@ -146,14 +151,39 @@ def _leading_words(
         used = used_words(ranking.matrix.row(rows[topic]))
         used = np.arange(len(alphabet)) if used is None else used
         frequency, exclusivity = (ranks[used] for ranks in ranking.frex.ranks(rows[topic]))
-        lists = slider.leaders(frequency, exclusivity, alphabet[used], weights, depth)
-        kept = np.unique(lists)
+        terms = ranking.terms[used]
+        lists = [
+            _best(harmonic(frequency, exclusivity, weight), terms, alphabet[used], depth, rules)
+            for weight in weights
+        ]
+        kept = np.unique(np.concatenate(lists))
         gaps = 1 - frequency[kept], 1 - exclusivity[kept]
-        columns = [np.full(len(kept), topic), ranking.terms[used[kept]].to_list(), *gaps]
-        return pl.DataFrame(columns, _WORD_COLUMNS, orient="col"), kept.searchsorted(lists).tolist()
+        columns = [np.full(len(kept), topic), terms[kept].to_list(), *gaps]
+        places = [kept.searchsorted(best).tolist() for best in lists]
+        return pl.DataFrame(columns, _WORD_COLUMNS, orient="col"), places
 
     found = run_each(lead, topics)
     return pl.concat(words for words, _ in found), [lists for _, lists in found]
+
+
+def _rules(labels: Labels) -> WordRules | None:
+    return None if labels.corpus is None else labels.corpus.rules
+
+
+def _best(
+    scores: Floats, terms: pl.Series, alphabet: Ints, n: int, rules: WordRules | None
+) -> Ints:
+    """The positions of the `n` best terms, less the fragments of phrases."""
+    if rules is None or rules.ngrams == 1:
+        return best_words(scores, None, n, alphabet)
+    best = best_words(scores, None, n * PHRASE_DEPTH, alphabet)
+    places = dict(zip(terms[best], best, strict=True))
+    kept = dict.fromkeys(
+        term
+        for depth in slider.depths(n, rules)
+        for term in without_fragments([*places][: depth * PHRASE_DEPTH], depth, rules)
+    )
+    return np.array([places[term] for term in kept][:n], np.int64)
 
 
 # Distances from the top keep their digits when they are rounded.

@@ -1,13 +1,10 @@
-"""The best words at each stop of the FREX slider.
+"""The stops of the FREX slider.
 
-They are found here, among all words, so the page is right although it holds only some.
+The best words at each are found among all words, so a page is right although it holds only some.
 """
 
-import numpy as np
-
-from termwise.base.arrays import Floats, Ints
-from termwise.labels.ranking import best_words
-from termwise.scoring.frex import harmonic
+from termwise.report.charts.scatters import LEADING_WORDS
+from termwise.text.words import WordRules
 
 _STEPS = 20
 
@@ -16,25 +13,10 @@ def stops(own_weight: float) -> list[float]:
     return sorted({float(own_weight), *(step / _STEPS for step in range(_STEPS + 1))})
 
 
-def leaders(
-    frequency: Floats,
-    exclusivity: Floats,
-    alphabet: Ints,
-    weights: list[float],
-    depth: int,
-    digits: int | None = None,
-) -> Ints:
-    """For each weight, the positions of the `depth` best words. Scores tie to `digits` places."""
-    lists = []
-    for weight in weights:
-        scores = harmonic(frequency, exclusivity, weight)
-        scores = scores if digits is None else scores.round(digits)
-        lists.append(best_words(scores, None, depth, alphabet))
-    return np.array(lists, np.int64)
+def depths(n: int, rules: WordRules | None) -> list[int]:
+    """The lengths of the top lists to join, for one of `n` that starts with the terminal's ten.
 
-
-def best_places(lists: Ints, size: int) -> Floats:
-    """Each of `size` words' best place in any list, from 1; infinity if it is in none."""
-    places = np.full(size, np.inf)
-    np.minimum.at(places, lists.ravel(), np.tile(np.arange(1.0, lists.shape[1] + 1), len(lists)))
-    return places
+    A phrase far down a long list can replace a word that a short list has.
+    """
+    has_phrases = rules is not None and rules.ngrams > 1
+    return [LEADING_WORDS, n] if has_phrases and n > LEADING_WORDS else [n]

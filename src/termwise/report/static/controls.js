@@ -2,7 +2,7 @@
 
 let weight;
 const atWeight = () => (weight === data.weight ? "" : ` at weight ${weight}`);
-const frexOf = (row, w) => 1 / (w / (1 - row.frequency_gap) + (1 - w) / (1 - row.exclusivity_gap));
+const frexOf = (row, w) => +(1 / (w / (1 - row.frequency_gap) + (1 - w) / (1 - row.exclusivity_gap))).toFixed(4);
 
 /** Sets `weight` to that in the address if the slider has such a stop, or else to the result's own. */
 function showWeight() {

@@ -129,14 +129,14 @@ function verdict(row) {
 }
 
 function figuresOf(row) {
-  if (data.along) return [["uses", whole(row.count + row.count_elsewhere)], [`${data.unit}s`, whole(row.documents + row.documents_elsewhere)]];
-  return [
-    ["uses", whole(row.count)],
-    [`of ${counted(group.documents, data.unit)}`, whole(row.documents)],
-    ["in 10,000 words", perTenThousand(row.rate)],
-    ["elsewhere", perTenThousand(row.rate_elsewhere)],
-    [`of ${whole(group.documents_elsewhere)} elsewhere`, whole(row.documents_elsewhere)],
-  ];
+  if (data.along) return facts([["uses", whole(row.count + row.count_elsewhere)], [`${data.unit}s`, whole(row.documents + row.documents_elsewhere)]]);
+  const among = (some, all) => some !== null && [whole(some), make("span", { className: "small soft" }, ` of ${whole(all)}`)];
+  const line = (tag, name, ...cells) => make("tr", {}, make("th", { scope: "row" }, name), cells.map((cell) => make(tag, { className: "number" }, cell)));
+  return make("table", { id: "sides-of-word" }, make("thead", {}, line("th", "", "Here", "Other side")), make("tbody", {},
+    line("td", "Uses", whole(row.count), whole(row.count_elsewhere)),
+    line("td", `In ${data.unit}s`, among(row.documents, group.documents), among(row.documents_elsewhere, group.documents_elsewhere)),
+    line("td", "In 10,000 words", perTenThousand(row.rate), perTenThousand(row.rate_elsewhere)),
+  ));
 }
 
 function showWord() {
@@ -150,7 +150,7 @@ function showWord() {
     make("h3", {}, typed(terms[word]), " ", row && chip(row.kind, row.verdict)),
     paragraph(verdict(row)),
     row?.count >= 5 && row.top_document_share >= data.burst && notice(`One ${data.unit} holds ${percent(row.top_document_share)} of its uses in this group.`),
-    row && facts(figuresOf(row)),
+    row && figuresOf(row),
   );
   (data.along ? showTrend : showRates)(siblings);
   showExcerpts(row);
@@ -199,7 +199,7 @@ function showExcerpts(row) {
   fill(
     "excerpts",
     quotes.map((quote) => quotation(quote.parts, holderOf(quote), sourceOf(quote))),
-    !own.length && (row?.count || !quotes.length) && soft(withCode(data.noExcerpts)),
+    !own.length && (row?.count || !quotes.length) && soft(explained(data.noExcerpts, terms[word])),
   );
 }
 
@@ -210,7 +210,7 @@ function showGroup() {
     "group-summary",
     typed(group.heading), data.along ? ". " : `. It has ${counted(group.documents, data.unit)}${units}. `,
     !group.tested ? "There are too few on one side to test, so its words are only ranked."
-      : group.overused + group.underused ? `${whole(group.overused)} of its words hold, and ${whole(group.underused)} more hold the other way.`
+      : group.overused + group.underused ? `Words that hold: ${whole(group.overused)}, and ${whole(group.underused)} the other way.`
       : "None of its words differs by more than chance could explain.",
   );
   showTable();

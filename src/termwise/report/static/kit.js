@@ -46,8 +46,11 @@ const notice = (...children) => make("p", { className: "small notice" }, ...chil
 const link = (text, onclick) => make("button", { type: "button", className: "link", dir: "auto", onclick }, text);
 const chip = (kind, text) => make("span", { className: `chip kind-${kind}` }, text);
 
-/** `text`, with what it has in backticks set as code. */
-const withCode = (text) => text.split("`").map((part, place) => (place % 2 ? make("code", {}, part) : part));
+/** A message about `word`, with what it has in backticks set as code. */
+function explained(message, word) {
+  const command = (code) => make("code", {}, code.replace(/WORD$/, () => (/^[\p{L}\p{N}]+$/u.test(word) ? word : JSON.stringify(word))));
+  return message.split("`").map((part, place) => (place % 2 ? command(part) : part));
+}
 
 /** Pairs of a name and a figure. A pair without its figure is skipped. */
 function facts(entries) {

@@ -69,7 +69,7 @@ function suggestions(text) {
 /** Says why `text` is not on the page, and offers what is. */
 function absence(text, reason) {
   const near = suggestions(text).map((term) => link(term, () => openWord(term)));
-  return [quoted(text), " ", withCode(data.lookup.reasons[reason]), near.length > 0 && [" The page does have ", joined(near), "."]];
+  return [quoted(text), " ", explained(data.lookup.reasons[reason], text), near.length > 0 && [" The page does have ", joined(near), "."]];
 }
 
 /** The word in the address, as its place in `terms`. Where there is none, the panel says why. */
