@@ -64,6 +64,9 @@ def test_a_list_s_rate_is_a_share_of_all_words(posts, corpus):
     assert (holding(result, "left"), holding(result, "right")) == (set(), {"Cuts"})
     words = corpus.lengths[corpus.metadata["side"] == "right"].sum()
     assert result.table.filter(group="right", term="Cuts")["rate"][0] == pytest.approx(320 / words)
+    lines = [line.split() for line in repr(result).splitlines()[3:9]]
+    assert [line[-1] for line in lines] == ["less", "more", "no", "no", "no", "no"]
+    assert lines[1][:4] == ["right", "320", "320", f"{320_000 / words:.2f}"]
 
 
 def tables(read):

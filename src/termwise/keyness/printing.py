@@ -15,6 +15,7 @@ from termwise.keyness.findings import Findings
 Row = dict[str, Any]
 
 _DETAILED_GROUPS = 3  # up to this many groups get a table each
+_LIST_ROWS = 100  # up to this many, a dictionary shows every list for every group
 _COUNTS = ("count", "documents", "count_elsewhere", "documents_elsewhere")
 _SCORES = {
     "loglog": "FREX, from 0 to 1: high for a word that is both widely used and exclusive",
@@ -29,18 +30,48 @@ _HOLDING = "A word holds if chance is an unlikely cause, at a 5% false discovery
 
 def keyword_grids(findings: Findings, shown: pl.DataFrame, underused: bool = False) -> list[Grid]:
     """`shown` are rows of the table."""
+    question, terms = findings.design.question, findings.corpus.terms
+    is_small = len(terms) * findings.groups.height <= _LIST_ROWS
+    if findings.corpus.rules.dictionary and is_small and not (underused or question.along):
+        return [_every_list(findings)]
     direction = "underused" if underused else "overused"
     groups = findings.groups.with_columns(holding=direction).rows(named=True)
     words: dict[str, list[Row]] = {group["group"]: [] for group in groups}
     for row in shown.with_columns(holds=HOLDS).iter_rows(named=True):
         words[row["group"]].append(row)
-    question = findings.design.question
     if len(groups) > _DETAILED_GROUPS:
         return [_overview(question, groups, words, underused)]
     return [
         _details(findings, group, words[group["group"]], underused, last=group is groups[-1])
         for group in groups
     ]
+
+
+def _every_list(findings: Findings) -> Grid:
+    question, groups = findings.design.question, findings.groups.rows(named=True)
+    table = findings.as_table(findings.rows).with_columns(holds=HOLDS)
+    rows = table.rows_by_key(["term", "group"], named=True, unique=True)
+    lines = []
+    for term in findings.corpus.terms:
+        for group in groups:
+            cells = ["0", "0", "0.00", "", "", "", "", "no" if group["tested"] else "untested"]
+            if row := rows.get((term, group["group"])):
+                cells = [f"{row[name]:,}" for name in ("count", "documents")]
+                cells += [f"{1000 * row[name]:.2f}" for name in ("rate", "rate_elsewhere")]
+                cells += _test(row, question)
+                if row["holds"]:
+                    cells[-1] = "more" if row["log_ratio"] > 0 else "less"
+            lines.append([term if group is groups[0] else "", group["group"], *cells])
+    numeric = ["Count", "Docs", "Rate", "Other rate", "Log2 ratio", "95% interval", "q"]
+    title = comparison(question, groups)
+    if len(groups) == 1:
+        where = "" if groups[0]["group"] == f"near {question.near}" else _near(question)
+        title = f"Compared with {groups[0]['compared_with']}{where}{_held_equal(question)}."
+    caption = (
+        'Rates are per 1,000 words, and "Other" is the side compared with. A log2 ratio of 1 is '
+        f"twice as often. {_HOLDING.replace('word', 'difference')} (q at most 0.05)."
+    )
+    return Grid(["List", "Group", *numeric, "Holds"], lines, title, caption, numeric)
 
 
 def _overview(
