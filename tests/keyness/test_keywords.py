@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -49,6 +50,53 @@ def test_the_table_has_the_documented_shape_and_raw_counts():
     assert ranks == list(range(1, len(ranks) + 1))
 
 
+@pytest.mark.parametrize("method", ["loglog", "counts", "g2", "chi2", "log-odds", "tfidf"])
+def test_a_word_that_a_group_avoids_is_never_listed_as_favoured(method):
+    """Beside many tiny groups, a large one has a high share of the rates of any word."""
+    themes = {"big": ["orchard"] * 3 + ["w0001"] * 7, "fond": ["orchard"]}
+    texts, labels = themed(themes, each=300, length=20)
+    more, tiny = themed({str(year): ["w0002"] for year in range(6)}, each=6, length=20)
+    top = run(texts + more, labels + tiny, method=method).top(300)
+    assert "orchard" in words(top, "fond") - words(top, "big")
+    assert (top["log_ratio"] > 0).all()
+
+
+@pytest.mark.parametrize("weight", [0, 0.5, 1])
+def test_words_that_hold_come_first_at_any_weight(weight):
+    result = run(*themed(), frequency_weight=weight)
+    first = result.top(40)
+    for _, rows in first.group_by("group"):
+        assert (rows["q_value"] <= 0.05).is_sorted(descending=True)
+        assert rows["score"].is_sorted(descending=True)
+    favoured = result.table.filter(pl.col("log_ratio") > 0, pl.col("rank") <= 40)
+    assert_frame_equal(first, favoured)
+    other = run(*themed())._findings.top_rows(40, frequency_weight=weight)
+    assert_frame_equal(result._findings.as_table(other), first)
+
+
+def test_scraps_of_a_few_documents_do_not_crowd_out_a_common_word():
+    texts, labels = themed({"A": ["oak"], "B": ["w0001"] * 19 + ["oak"]}, each=300)
+    random = np.random.default_rng(0)
+    for place in range(15):
+        texts[place] = " ".join(f"x{number}" for number in random.permutation(150))
+    assert run(texts, labels).top(1)["term"][0] == "oak"
+
+
+def test_it_says_so_where_nothing_holds():
+    texts, labels = themed({name: ["oak"] for name in "ABCD"}, each=20)
+    assert "No word holds" in repr(run(texts, labels)).splitlines()[0]
+    assert "None holds" in repr(run(texts[:40], labels[:40])).splitlines()[0]
+
+
+def test_raw_rates_that_point_the_other_way_are_explained():
+    texts, labels = themed({"A": ["oak"], "B": ["cod"]})
+    texts[:30] = [f"{text} fig" for text in texts[:30]]
+    texts[-1] += " fig" * 40
+    assert "'fig' is in 50.0% of documents here and 1.7% elsewhere" in " ".join(
+        repr(run(texts, labels)).split()
+    )
+
+
 def test_a_burst_is_no_keyword():
     texts, labels = themed(each=100)
     texts[0] += " zzyzx" * 60
@@ -78,17 +126,22 @@ def test_rows_without_text_or_label_are_reported_and_labels_stay_aligned():
     assert_frame_equal(result.table, run(texts, labels).table)
 
 
-@pytest.mark.parametrize("cluster", [None, "author"])
-def test_threads_and_row_order_change_nothing(cluster):
+@pytest.mark.parametrize("cluster", ["none", "author"])
+@pytest.mark.parametrize(
+    "asked", [{"by": "side"}, {"by": "side", "adjust": "age"}, {"along": "age"}]
+)
+def test_threads_and_row_order_change_nothing(asked, cluster):
     random = np.random.default_rng(1)
-    counts, lengths = bursty_counts(random, 3000, 2000)
+    counts, lengths = bursty_counts(random, 3000, 500)
     counts[:50], lengths[:50] = counts[50], lengths[50]
     sides, authors = random.integers(4, size=(3000)), random.integers(90, size=3000)
-    tables = []
+    ages, tables = random.random(3000), []
     for threads, order in (1, np.arange(3000)), (3, random.permutation(3000)):
-        corpus = as_corpus(counts[order], lengths[order], side=sides[order], author=authors[order])
+        corpus = as_corpus(
+            counts[order], lengths[order], side=sides[order], author=authors[order], age=ages[order]
+        )
         with tw.threads(threads):
-            tables.append(tw.keywords(corpus, "side", cluster=cluster).table)
+            tables.append(tw.keywords(corpus, **asked, cluster=cluster).table)
     assert_frame_equal(*tables, check_exact=True)
 
 
@@ -182,6 +235,12 @@ def test_top_lists_do_not_repeat_a_phrase_as_its_fragments():
     assert not {"new", "york", "new york", "york city"} & set(top["term"])
 
 
+def test_a_phrase_does_not_hide_a_word_that_is_mostly_used_alone():
+    texts, labels = themed({"A": ["tax"] * 4 + ["tax cuts"], "B": ["cod", "eel"]})
+    top = tw.keywords(tw.Corpus.from_texts(texts, ngrams=2), groups=labels).top(5)
+    assert {"tax", "tax cuts", "cuts"} & words(top, "A") == {"tax", "tax cuts"}
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -214,10 +273,17 @@ def test_any_small_corpus_gives_finite_numbers(seed, method):
     scales = 10 ** random.uniform(-1, random.uniform(0, 5), (documents, 1))
     counts = random.poisson(random.gamma(0.5, 1, (documents, size)) * scales)
     counts[:2, 0] += 1
-    corpus = as_corpus(counts, counts.sum(axis=1) + random.integers(2))
+    corpus = as_corpus(
+        counts, counts.sum(axis=1) + random.integers(2), age=random.random(documents)
+    )
     groups = np.arange(documents) % random.integers(2, 5)
     cluster = random.integers(15, size=documents) if seed % 3 == 0 else None
-    result = tw.keywords(corpus, groups=groups, method=method, cluster=cluster)
+    asked = {"along" if seed % 5 == 0 else "groups": groups, "adjust": None if seed % 4 else "age"}
+    try:
+        result = tw.keywords(corpus, **asked, method=method, cluster=cluster, keep_duplicates=True)
+    except tw.TermwiseError:
+        assert asked["adjust"] or "along" in asked  # too few documents to tell them apart
+        return
     for column in result.table.select("score", "rate", "log_ratio", "p_value", "q_value"):
         assert column.is_finite().all()
     assert not (result.table["log_ratio_high"] - result.table["log_ratio_low"]).is_nan().any()

@@ -100,7 +100,7 @@ def _with_list(corpus: Corpus, words: pl.DataFrame, name: str) -> tuple[Corpus, 
         )
     scale = min(1, _MOST_WORDS / total)
     counts = np.ceil(counts * scale).astype(np.int64)
-    length = max(round(total * scale), counts.sum())
+    length = max(round(total * scale), counts.max())
     listed = Corpus.from_counts(counts[None], map(str, range(len(terms))), lengths=[length])
     return corpus, Reference(name, listed, True)
 
