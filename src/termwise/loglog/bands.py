@@ -19,45 +19,31 @@ from termwise.loglog.tables import Nodes
 
 _EXACT_LENGTHS = 16
 _SHAPE_CELLS = 1_000_000
-QUICK_SHAPE_CELLS = 100_000  # enough where the shared parameters are only a means
+_QUICK_SHAPE_CELLS = 100_000  # enough where the shared parameters are only a means
 _RUN_CELLS = 500_000
 
 
 @dataclass(frozen=True)
 class Bands:
-    """Documents pooled by group, and then by length. A band's mean stands for its lengths."""
+    """Documents pooled by length. A band's mean stands for its lengths."""
 
-    of_document: Ints  # -1 for a document that is empty, or is in group -1
-    groups: Ints
+    of_document: Ints  # -1 for an empty document
     lengths: Floats
     documents: Ints
 
     @classmethod
-    def of(
-        cls,
-        lengths: Ints,
-        groups: Ints | int = 0,
-        width: float = 0.125,
-        weights: Floats | None = None,
-    ) -> Self:
+    def of(cls, lengths: Ints, width: float = 0.125, weights: Floats | None = None) -> Self:
         """`width` is in log length. The error that it brings is of second order."""
-        used = (lengths > 0) & (groups >= 0)
-        lengths = lengths[used]
+        used = lengths > 0
+        lengths, weights = lengths[used], None if weights is None else weights[used]
         wide = _EXACT_LENGTHS + (np.log(lengths / _EXACT_LENGTHS) / width).astype(np.int64)
         bands = np.where(lengths < _EXACT_LENGTHS, lengths, wide)
-        kinds = (
-            np.broadcast_to(groups, used.shape)[used] * (span := bands.max(initial=0) + 1) + bands
-        )
-        weights = None if weights is None else weights[used]
-        sizes = np.bincount(kinds, weights)
-        present = np.flatnonzero(sizes)
+        sizes = np.bincount(bands, weights)
+        words = np.bincount(bands, lengths if weights is None else lengths * weights)
+        present = sizes > 0
         of_document = np.full(len(used), -1, np.int32)
-        of_document[used] = np.cumsum(sizes > 0)[kinds] - 1
-        means = (
-            np.bincount(kinds, lengths if weights is None else lengths * weights)[present]
-            / sizes[present]
-        )
-        return cls(of_document, present // span, means, sizes[present])
+        of_document[used] = np.cumsum(present)[bands] - 1
+        return cls(of_document, words[present] / sizes[present], sizes[present])
 
     def beta_nodes(self, tail: float, length_exponent: float, step: float) -> Nodes:
         """From a word that these documents would hardly ever hold, to one that fills one."""
@@ -80,7 +66,7 @@ def fit_shape(
     documents: Ints,
     words: Ints,
     length_exponent: float | None = None,
-    cells: int = QUICK_SHAPE_CELLS,
+    cells: int = _QUICK_SHAPE_CELLS,
     prior: bool = True,
 ) -> LogLogModel:
     """Fit a sample of `words`, for the parameters that all words share."""
