@@ -23,7 +23,7 @@ def choose_words(
 ) -> Bools:
     """Which terms to keep. Counts are used as they were given."""
     kept = np.ones(len(corpus.terms), np.bool_)
-    is_text = corpus.has_texts
+    is_text = corpus.has_texts and not corpus.rules.dictionary  # whose terms are names of lists
     if is_text and corpus.rules.stop_words:
         note(f"Stop list: {NAMES[corpus.rules.language or ''].title()}.")
     elif is_text and not keep_stop_words and not corpus.rules.language:
