@@ -61,7 +61,7 @@ class Dirichlet:
     def maximise(self, iteration: int, is_last: bool) -> None:
         """Nothing: the likelihood above would drive the concentration to zero."""
 
-    def learn_concentration(self, topics: Dense) -> None:
+    def learn_concentration(self, topics: Dense, most: float) -> None:
         """Match how alike two words of one document are, which needs no approximation.
 
         With concentration A, the two are drawn from one topic with probability 1 / (A + 1), and
@@ -77,7 +77,7 @@ class Dirichlet:
         found = sum(own for _, own in self.data.map(partial(_likeness, columns=columns)))
         words = self.data.lengths[self.data.lengths > 1].sum()
         same = (found / max(words, 1) - 1) / max(if_same - 1, FLOOR)
-        self.prior = float(np.clip(1 / max(same, FLOOR) - 1, self._least, 2.0 * topics.width))
+        self.prior = float(max(min(1 / max(same, FLOOR) - 1, most), self._least))
 
     def fit_prevalence(self, topics: Dense) -> tuple[Floats, Floats]:
         """Γ and Σ: a multinomial regression of the posterior mean shares, by Fisher scoring."""

@@ -12,7 +12,7 @@ from termwise.topics.kernels.padded import Dense
 _LOOK_AHEAD, _PATIENCE = 5, 8  # iterations
 # Falls, as shares of the bound: one that is within the E-step's own error, and one that shows the
 # approximation to have failed.
-_NOISE, _COLLAPSE = 5e-6, 2e-4
+_NOISE, _COLLAPSE = 5e-6, 5e-5
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Run(NamedTuple):
     words: Words
     bounds: list[float]  # before each iteration
     converged: bool
-    collapsed: bool = False  # the bound went on to fall far below the peak that is returned
+    collapsed: bool = False  # the bound then fell steeply from the peak that is returned
 
 
 def run_em(
@@ -61,10 +61,10 @@ def run_em(
             peak, best = iteration, (words, documents.prior)
         bounds.append(bound)
         converged = _is_level(bounds, tolerance)
-        collapsed = bounds[peak] - bound > _COLLAPSE * abs(bound) and iteration - peak >= _PATIENCE
-        if documents.maximises_bound and (collapsed or (converged and peak < iteration)):
+        since_peak = (iteration - peak) * documents.maximises_bound
+        if since_peak >= (1 if converged else _PATIENCE):
             words, documents.prior = best
-            return Run(words, bounds[:peak], True, collapsed)
+            return Run(words, bounds[:peak], True, bounds[peak] - bound > _COLLAPSE * abs(bound))
         last, words = words, word_model(expected)
         if converged and not documents.maximises_bound:
             converged = _movement(last.topics, words.topics) <= tolerance**0.5 / 3

@@ -26,7 +26,9 @@ from termwise.topics.stability import Refits, RoughFits
 from termwise.topics.start import spectral_start
 
 MOST_TOPICS, MOST_REFITS = 1000, 200
-SHORT_TEXT = 50  # words, in the mean document
+# Texts are short if they have fewer words than the first on average; or than the second, and the
+# bound for long texts collapses on them.
+_SHORT_TEXT, _MEDIUM_TEXT = 50, 130
 # Each word's imagined count in each topic, so long as together they are a small share of the text.
 # Without it a word that a topic has lost takes hundreds of iterations to return, and rare words
 # in new documents are thought impossible.
@@ -80,7 +82,7 @@ def check_k(data: TopicData, k: int) -> None:
 
 
 def estimate(data: TopicData, k: int, settings: Settings) -> Estimate:
-    seeds, is_short = settings.seeds or {}, bool(data.lengths.mean() < SHORT_TEXT)
+    seeds, is_short = settings.seeds or {}, bool(data.lengths.mean() < _SHORT_TEXT)
     if k < len(seeds):
         raise TermwiseError(f"There are {len(seeds)} seeded topics, so `k=` must be at least that.")
     with serial_blas(), progress(f"Fitting {k} topics") as show:
@@ -114,7 +116,7 @@ def _fit_long(
     words, bounds, converged, collapsed = run_em(
         documents, word_model, words, settings.tolerance, settings.max_iterations, show
     )
-    if collapsed and is_own_start:  # the texts are short for so many topics
+    if collapsed and is_own_start and data.lengths.mean() < _MEDIUM_TEXT:
         return _fit_short(data, start, settings, show)
     bound, expected = documents.expect(words.topics, 0, True)
     topics, level_topics = _by_level(words.topics, expected, data)
@@ -133,12 +135,14 @@ def _fit_long(
 def _fit_short(
     data: TopicData, start: Floats, settings: Settings, show: Callable[[str], None]
 ) -> Estimate:
-    # 1. The concentration, by turns with the topics.
+    # 1. The concentration, by turns with the topics. One that outweighs a document's few words
+    # makes planted topics too sharp, so until the topics are fitted it is kept well below that.
+    most = min(1 + float(data.lengths.mean()) / 5, 2 * len(start))
     documents = Dirichlet(data, len(start))
     word_model, words = _word_model(data, start, settings.seeds)
     for _ in range(_CONCENTRATION_ROUNDS):
         words = run_em(documents, word_model, words, settings.tolerance, _ROUND, show).words
-        documents.learn_concentration(words.topics)
+        documents.learn_concentration(words.topics, most)
     # 2. The topics.
     words, bounds, converged, _ = run_em(
         documents, word_model, words, settings.tolerance, settings.max_iterations, show
@@ -146,6 +150,7 @@ def _fit_short(
     bound, expected = documents.expect(words.topics, 0, True)
     topics, level_topics = _by_level(words.topics, expected, data)
     # 3. Prevalence, and the shares.
+    documents.learn_concentration(words.topics, 2 * len(start))
     model = Model(topics, *documents.fit_prevalence(words.topics), documents.prior, level_topics)
     shares = infer_shares(model, data)
     return Estimate(model, shares, None, [*bounds, bound], converged, 0, words.kappa)
