@@ -199,6 +199,12 @@ def test_every_question_is_named_in_the_methods(visit, posts, corpus, screen):
         assert page.locator("#excerpts mark").count()
 
 
+def test_the_check_is_shown_when_given(visit, keywords):
+    check = keywords.check(shuffles=2)
+    cells = visit(keywords, check=check).locator("#check td").all_text_contents()
+    assert cells == [cell for grid in check.grids() for row in grid.rows for cell in row]
+
+
 def test_counts_in_a_group_too_small_to_test(visit, corpus):
     counted = tw.Corpus.from_counts(corpus.counts, corpus.vocabulary)
     page = visit(tw.keywords(counted, groups=["few"] * 2 + ["many"] * 178))

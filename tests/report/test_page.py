@@ -65,13 +65,17 @@ def test_a_folder_or_a_glob_is_named_without_its_path(posts, tmp_path, ending):
         ("terms", "--excerpts 0"),
         ("terms --compare", "--excerpts 0"),
         ("topics -k 3 --tolerance 0.01", "--documents 0"),
+        ("label model.termwise --corpus", "--documents 0"),
     ],
 )
-def test_a_private_page_holds_no_text_id_or_condition(cli, posts, tmp_path, command, private):
+def test_a_private_page_holds_no_text_id_or_condition(
+    cli, posts, topics, tmp_path, monkeypatch, command, private
+):
     posts.write_csv(tmp_path / "posts.csv")
-    name, *options = command.split()
-    options += ["--id", "private", "--where", "private != secret-7"]
-    arguments = name, tmp_path / "posts.csv", *options, "--report", tmp_path / "page.html"
+    topics.save(tmp_path / "model.termwise")
+    monkeypatch.chdir(tmp_path)
+    reading = "posts.csv", "--id", "private", "--where", "private != secret-7"
+    arguments = *command.split(), *reading, "--report", "page.html"
     said, whole = cli(*arguments).stderr, everything_in(tmp_path / "page.html")
     assert re.search(r"w\d+ w\d+ w\d+", whole) and "secret-" in whole
     quoted = set(json.loads(re.search(r'"quotes":{.*?"row":(\[.*?])', whole)[1]))

@@ -4,6 +4,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import termwise as tw
+from termwise.report.methods import methods, references
 from termwise.topics.stability import STABLE
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -55,6 +56,17 @@ def test_the_table_of_effects(visit, download, topics, screen):
     assert table["estimate"].to_list() == pytest.approx(town["estimate"].to_list(), rel=1e-4)
     assert table["verdict"][0] == "Larger share"
     assert pl.read_csv(download(page, "#download-effects")).height == topics.effects().height
+
+
+def test_the_methods_name_the_cluster_and_the_stop_list(posts):
+    common = " the and of to in is that it for was on with as be at by this had not are but from"
+    corpus = tw.Corpus.from_frame(
+        posts.with_columns(pl.col("text") + common), "text", keep_duplicates=True
+    )
+    model = tw.fit_topics(corpus, 3, "place", refits=0)
+    assert "Stop list: English" in methods(model) and "errors were robust" in methods(model)
+    assert "clustered by private" in methods(model, cluster="private")
+    assert [work[:4] for work in references(methods(model))][:3] == ["Bell", "Benj", "Bisc"]
 
 
 def test_what_does_not_come_back_is_marked(visit, corpus):

@@ -19,19 +19,51 @@ _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True, repr=False)
 class Figure:
-    """What `.plot()` returns. `spec` is a Vega specification, to change at will before saving."""
+    """What `.plot()` returns. It shows in a notebook.
+
+    Attributes
+    ----------
+    spec : dict
+        The chart's Vega specification, to change at will before saving.
+
+    Examples
+    --------
+    >>> tw.keywords(corpus, by="party").plot("rates", term="tax")
+    <Figure: “tax” in each group>
+    """
 
     spec: Spec
-    inputs: tuple[Path, ...] = ()
+    _inputs: tuple[Path, ...] = ()  # which it must not overwrite
 
     def svg(self) -> str:
+        """The figure as SVG.
+
+        Returns
+        -------
+        str
+
+        Examples
+        --------
+        >>> tw.keywords(corpus, by="party").plot().svg()[:4]
+        '<svg'
+        """
         return vl_convert.vega_to_svg(_fit_for_xml(self.spec), allowed_base_urls=[])
 
     def save(self, path: PathLike) -> None:
-        """Write the figure as .svg, .png or .pdf."""
+        """Write the figure to a file.
+
+        Parameters
+        ----------
+        path : str or Path
+            Its ending gives the format: .svg, .png or .pdf.
+
+        Examples
+        --------
+        >>> tw.keywords(corpus, by="party").plot("intervals").save("words.pdf")
+        """
         ending = Path(path).suffix.lower()
         check_choice("The figure's ending", ending, (".svg", ".png", ".pdf"))
-        with atomic_write(path, self.inputs) as draft:
+        with atomic_write(path, self._inputs) as draft:
             if ending == ".svg":
                 draft.write_text(self.svg(), "utf-8")
             elif ending == ".png":

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.display import counted
+from termwise.base.notes import collect_notes
 from termwise.report.methods.analyses import FREX, Options
 from termwise.report.methods.reading import word_rules
 
@@ -57,9 +58,11 @@ def fitting(topics: "Topics", options: Options) -> Iterator[str]:
         yield f"Seed words were given for {counted(len(model.seeds), 'topic')}."
     if model.stability is not None:
         yield (
-            "The fit started from the consensus of rough fits to halves of the documents, and a "
-            "topic’s stability is the share of those in which it came back."
+            "A topic’s stability is the share of rough fits to halves of the documents in which it "
+            "came back."
         )
+        if model.settings is None or model.settings.start is None:
+            yield "The final fit started from their consensus."
     if model.is_merged:
         yield f"The fitted topics were then merged into {topics.k}."
     yield from labelling(topics.label(options.get("frequency_weight", 0.5)), options)
@@ -68,25 +71,26 @@ def fitting(topics: "Topics", options: Options) -> Iterator[str]:
 
 
 def _effects(topics: "Topics", options: Options) -> Iterator[str]:
-    def named(column: Any) -> str:
-        return f"“{column}”" if isinstance(column, str) else "the given values"
+    from termwise.topics.effects.arguments import analysis_of
 
-    cluster, weights, formula = (options.get(name) for name in ("cluster", "weights", "formula"))
-    if topics._model.unshrunk is None:
-        outcome = "Draws of each topic’s share were"
-    else:
-        outcome = "Each topic’s share, estimated by least squares and so without shrinkage, was"
-    if cluster is not None:
-        errors = f"standard errors clustered by {named(cluster)}"
-    elif len(set(topics.rows)) < len(topics.rows):
-        errors = "standard errors clustered by text"
-    else:
-        errors = "heteroskedasticity-robust standard errors"
+    model, formula, weights = topics._model, options.get("formula"), options.get("weights")
+    with collect_notes():  # the result has said these things already
+        cluster = analysis_of(model, formula, cluster=options.get("cluster")).clustered_by
+    outcome = "Each topic’s share, estimated by least squares and so without shrinkage, was"
+    outcome = "Draws of each topic’s share were" if model.unshrunk is None else outcome
+    weights = f"“{weights}”" if isinstance(weights, str) else weights is not None and "given values"
     yield (
-        f"{outcome} regressed on {named(formula) if formula else 'the covariates'}"
-        f"{'' if weights is None else f', weighted by {named(weights)}'}, with {errors} (Bell and "
-        "McCaffrey 2002). One correction (Benjamini and Hochberg 1995) covered each covariate’s "
-        f"tests across topics, at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
+        f"{outcome} regressed on {f'“{formula}”' if formula else 'the covariates'}"
+        f"{f', weighted by {weights}' if weights else ''}."
+    )
+    yield (
+        f"Standard errors were {f'clustered by {cluster}' if cluster else 'robust'} (Bell and "
+        "McCaffrey 2002), and no smaller than the pooled ones"
+        f"{'' if model.refit_mixing is None else '; they included the variance between refits'}."
+    )
+    yield (
+        "One correction (Benjamini and Hochberg 1995) covered a covariate’s levels in all topics, "
+        f"at a false discovery rate of {FALSE_DISCOVERY_RATE:.0%}."
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from termwise.base.errors import TermwiseError, check_choice
-from termwise.base.progress import quiet
+from termwise.base.notes import collect_notes
 from termwise.columns.formulas.variables import is_quantity
 from termwise.labels.result import Labels
 from termwise.report.charts import basic as charts
@@ -26,7 +26,7 @@ _SHARE = Axis("Expected share", "~%", zero=True)
 
 def part(topics: Topics, labels: Labels, regression: dict[str, Any]) -> Page:
     """`regression` has arguments for `effects` and `predict`."""
-    with quiet():  # the command has said these things already
+    with collect_notes() as notes:
         table = topics.effects(**regression)
         wanted = _views(analysis_of(topics._model, regression["formula"]).margins)
         predictions = [_predictions(topics, *one, regression) for one in wanted[:_MOST_PREDICTED]]
@@ -46,7 +46,7 @@ def part(topics: Topics, labels: Labels, regression: dict[str, Any]) -> Page:
         "predictions": [spec for spec, _ in predictions],
     }
     unpredicted = [_over_and_by(*pair) for pair in wanted[_MOST_PREDICTED:]]
-    return Page("topics", data | {"unpredicted": unpredicted}, tables, data)
+    return Page("topics", data | {"unpredicted": unpredicted, "effect_notes": notes}, tables, data)
 
 
 def _over_and_by(over: str, by: str | None) -> str:

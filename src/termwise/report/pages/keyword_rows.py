@@ -10,7 +10,7 @@ from termwise.keyness.findings import Findings
 from termwise.keyness.trends import trend
 from termwise.report.charts.figure import verdict
 from termwise.report.charts.scatters import LEADING_WORDS
-from termwise.report.charts.vega import CONTRARY
+from termwise.report.charts.vega import CONTRARY, PLAIN
 from termwise.report.pages import about, slider
 
 ROW_BUDGET = 64_000
@@ -22,7 +22,7 @@ _SMALL_EXCERPT_BUDGET = 75_000
 _ROWS_AN_EXCERPT = 3  # in bytes: room that rows leave goes to excerpts
 _DEEPEST = 100
 _MOST_GROUPS = 100  # for one word
-_HOLDING_WEIGHT, _CHIEF_WEIGHT = 10, 20
+_HOLDING_WEIGHT, _CHIEF_WEIGHT = 3, 20
 _KEYS = ["group", "word"]
 
 KIND = verdict("log_ratio")
@@ -76,7 +76,7 @@ def select(findings: Findings, weights: list[float], underused: bool) -> PageRow
 def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
     """The listed rows, and `room` others, for the words in most demand.
 
-    A quarter of the room gives many words their chief group. The rest gives fewer all their groups.
+    A third of the room gives many words their chief group. The rest gives fewer all their groups.
     """
     is_listed, stands_out = pl.col("turn").is_not_null(), pl.col("kind") <= CONTRARY
     weight = pl.when((stands_out | is_listed).any()).then(_HOLDING_WEIGHT).otherwise(1)
@@ -87,7 +87,7 @@ def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
         cost=(~is_listed).sum().clip(0, _MOST_GROUPS),
     )
     words = words.sort("is_first", "demand", "word", descending=[True, True, False])
-    chiefs = 0 if words["cost"].sum() <= room else room // 4
+    chiefs = 0 if words["cost"].sum() <= room else room // 3
     words = words.with_columns(
         groups=pl.when(pl.col("cost").cum_sum() <= room - chiefs)
         .then(_MOST_GROUPS)
@@ -96,7 +96,11 @@ def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
     rows = rows.join(words, "word", maintain_order="left").filter(
         is_listed | (pl.col("groups") > 0)
     )
-    rows = rows.with_columns(use=pl.col("count").rank("ordinal", descending=True).over("word"))
+    rows = rows.with_columns(
+        use=pl.struct(pl.col("kind") == PLAIN, "count")
+        .rank("ordinal", descending=True)
+        .over("word")
+    )
     rows = rows.filter(is_listed | (pl.col("use") <= pl.col("groups")))
     return rows.with_columns(complete=pl.len().over("word") == pl.col("size"))
 

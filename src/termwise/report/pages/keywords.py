@@ -5,6 +5,8 @@ from typing import Any
 import polars as pl
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
+from termwise.base.errors import TermwiseError
+from termwise.keyness.check import NoiseCheck
 from termwise.keyness.design import Question
 from termwise.keyness.findings import COLUMNS
 from termwise.keyness.printing import falls, heading, per_unit
@@ -23,8 +25,12 @@ _SCORES = {"g2": "G²", "chi2": "χ²", "log-odds": "Log-odds z", "tfidf": "TF-I
 _EXACT_ROWS = 25_000  # a longer table gets fewer digits
 
 
-def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
+def page(
+    result: Keywords, underused: bool = False, check: NoiseCheck | None = None, excerpts: int = 3
+) -> Page:
     """`excerpts` is the most that a word shows; with 0, the page holds no text of any document."""
+    if not isinstance(check, NoiseCheck | None):
+        raise TermwiseError("check must be what the result's check() returns.")
     findings = result._findings
     corpus, question = findings.corpus, findings.design.question
     weight = float(findings.frequency_weight)
@@ -61,6 +67,7 @@ def page(result: Keywords, underused: bool = False, excerpts: int = 3) -> Page:
         "settings": _settings(question),
         "groups": _overview(result, underused),
         "comparison": comparison(result, "is"),
+        "check": check,
         "kept_rows": chosen.rows.height,
         "all_rows": findings.rows.height,
         "rate": FALSE_DISCOVERY_RATE,

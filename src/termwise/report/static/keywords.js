@@ -43,7 +43,7 @@ function ranked(one, avoided = false) {
 
 const times = (log) => twoDigits(2 ** log);
 const percentChange = formatter({ style: "percent", maximumSignificantDigits: 2, signDisplay: "exceptZero" });
-const change = (log) => (log === Infinity ? "any" : percentChange(2 ** log - 1).replace("-", "−"));
+const change = (log) => percentChange(2 ** log - 1).replace("-", "−");
 const perTenThousand = (rate) => digits(1e4 * rate);
 
 /** A ratio means little where one side has no use at all, so only its interval's sure end is given. */
@@ -51,7 +51,10 @@ function effect(row) {
   const low = row.log_ratio_low > -data.openEnd ? row.log_ratio_low : -Infinity;
   const high = row.log_ratio_high < data.openEnd ? row.log_ratio_high : Infinity;
   if (row.log_ratio === null) return [];
-  if (data.along) return [change(row.sign * row.log_ratio), (row.sign > 0 ? [low, high] : [-high, -low]).map(change).join(" to ")];
+  if (data.along) {
+    const [least, most] = row.sign > 0 ? [low, high] : [-high, -low];
+    return [change(row.sign * row.log_ratio), most === Infinity ? `${change(least)} or more` : `${change(least)} to ${change(most)}`];
+  }
   if (!row.count) return ["never", `up to ${times(high)}×`];
   if (row.rate_elsewhere === 0) return ["only here", `${times(low)}× or more`];
   if (high === Infinity) return [`${times(row.log_ratio)}×`, low === -Infinity ? "any" : `${times(low)} or more`];
