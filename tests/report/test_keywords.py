@@ -156,6 +156,7 @@ def test_a_reference_is_named_and_has_its_side(visit, corpus, screen):
     assert "the rest" not in page.inner_text("main")
     assert "town was compared with port" in page.inner_text("#methods")
     words = page.locator("#sides .names text").all_text_contents()
+    assert "Holds for port" in page.text_content("#sides")
     assert "mayor" in words[:4] and "cargo" in words[-4:]
 
 

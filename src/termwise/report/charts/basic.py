@@ -78,13 +78,6 @@ def intervals(x: Axis, kinds: Sequence[str] = (), origin: float | None = None) -
     return spec | vega.legend(kinds)
 
 
-def two_sided(x: Axis) -> Spec:
-    """`intervals` of ratios, of which those below 1 are shown as the other side's."""
-    spec = intervals(x, ("Holds, to the right", "Holds, to the left", "Could be chance"), origin=1)
-    spec["axes"][0] |= vega.RECIPROCAL_LABELS
-    return spec
-
-
 def _reach(middle: str) -> list[Spec]:
     """`least` and `most`: an interval's ends, or its `middle` where they are missing."""
     return [

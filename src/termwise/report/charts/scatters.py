@@ -173,10 +173,7 @@ def frequency_exclusivity(kinds: Sequence[str] = ()) -> Spec:
 def between_levels() -> Spec:
     """Words by their probabilities in two levels, `left` and `right`, which those signals name."""
     x, y = Axis("", type="log"), Axis("Probability in the topic", "~%", "log")
-    spec = scatter(x, y, ("Holds, to the right", "Holds, to the left", "Could be chance"), 60)
-    spec["signals"] += [{"name": side, "value": ""} for side in ("left", "right")]
-    spec["axes"][0] |= vega.RECIPROCAL_LABELS
-    spec["axes"][0]["title"] = signal("'← ' + left + ' · times as often · ' + right + ' →'")
+    spec = vega.with_two_sides(scatter(x, y, labels=60))
     spec["data"][0]["transform"][:0] = [
         formula("x", "datum.right / datum.left"),
         formula("y", "max(datum.right, datum.left)"),

@@ -190,19 +190,28 @@ def labelled(expression: str) -> Spec:
     return {"encode": {"labels": {"update": {"text": signal(expression)}}}}
 
 
-# A ratio below 1 is shown as the other side's.
-RECIPROCAL_LABELS = labelled("format(max(datum.value, 1 / datum.value), ',~r') + '×'")
+def with_two_sides(spec: Spec) -> Spec:
+    """`spec`, whose x is a ratio between two sides that the signals `left` and `right` name."""
+    spec["signals"] += [{"name": side, "value": ""} for side in ("left", "right")]
+    # A ratio below 1 is shown as the other side's.
+    spec["axes"][0] |= labelled("format(max(datum.value, 1 / datum.value), ',~r') + '×'")
+    spec["axes"][0]["title"] = signal("'← ' + left + ' · times as often · ' + right + ' →'")
+    names = "['Holds for ' + right, 'Holds for ' + left, 'Could be chance'][datum.value]"
+    wide = {"labelLimit": signal("width"), "columns": signal("width > 600 ? 3 : 1")}
+    return spec | {"legends": [_KINDS_LEGEND | wide | labelled(names)]}
 
 
 def legend(names: Sequence[str]) -> Spec:
     """The `legends` of a chart, for the kinds that occur in it. `names` are ours, not a user's."""
     if not names:
         return {}
-    entries = {
-        "fill": "fill",
-        "stroke": "stroke",
-        "shape": "shape",
-        "values": signal("pluck(data('kinds'), 'kind')"),
-        "symbolSize": 60,
-    }
-    return {"legends": [entries | labelled(f"{list(names)}[datum.value]")]}
+    return {"legends": [_KINDS_LEGEND | labelled(f"{list(names)}[datum.value]")]}
+
+
+_KINDS_LEGEND = {
+    "fill": "fill",
+    "stroke": "stroke",
+    "shape": "shape",
+    "values": signal("pluck(data('kinds'), 'kind')"),
+    "symbolSize": 60,
+}

@@ -14,7 +14,7 @@ from termwise.keyness.trends import trend
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
 from termwise.report.charts.figure import along_axis, filled, in_words
-from termwise.report.charts.vega import CONTRARY, MUTED, PLAIN, Axis, Spec, labelled
+from termwise.report.charts.vega import CONTRARY, MUTED, PLAIN, Axis, Spec, labelled, with_two_sides
 from termwise.report.pages.keyword_rows import KIND, leading
 
 PLOTTED_WORDS = 600
@@ -114,8 +114,8 @@ def sides(result: Keywords, n: int = 10) -> Spec:
     rows = rows.with_columns(
         tip=pl.Series([_side_tip(row, name, other) for row in rows.to_dicts()])
     )
-    axis = Axis(f"← {other} · times as often · {name} →", type="log")
-    return filled(charts.two_sided(axis), rows, f"Words of {name} and of {other}")
+    spec = with_two_sides(charts.intervals(Axis("", type="log"), origin=1))
+    return filled(spec, rows, f"Words of {name} and of {other}", left=other, right=name)
 
 
 def _side_tip(row: dict[str, Any], name: str, other: str) -> str:

@@ -70,8 +70,9 @@ function shortened(rows, letters) {
     if (!long.includes(row.label)) return row;
     const shared = Math.max(0, ...long.map((other) => (other === row.label ? 0 : sharedStart(row.label, other))));
     if (shared < letters / 2) return row;
-    const start = Math.max(row.label.lastIndexOf(" ", shared) + 1, shared - 6);
-    return { ...row, label: `${row.label.slice(0, letters / 4)}…${row.label.slice(start)}` };
+    const head = Math.floor(letters / 4), word = Math.max(row.label.lastIndexOf(" ", shared) + 1, shared - 6);
+    const start = Math.max(head, Math.min(word, row.label.length - Math.floor(letters) + head));
+    return { ...row, label: `${row.label.slice(0, head)}…${row.label.slice(start)}` };
   });
 }
 
