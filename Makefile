@@ -34,7 +34,7 @@ reference: $(VENV)/dev.done
 	$(BIN)/pdoc --docformat numpy --no-show-source --output-directory reference $(PUBLIC)
 
 benchmark: $(VENV)/dev.done
-	$(INSTALL) duckdb
+	$(INSTALL) duckdb liwc nltk
 	$(BIN)/python -m benchmarks $(SUITES)
 
 clean:

@@ -19,8 +19,11 @@ from termwise.cli.concordance import concordance
 from termwise.cli.keywords import keywords
 from termwise.cli.label import label
 from termwise.cli.options import command
+from termwise.cli.output import Output
+from termwise.cli.source import Source
 from termwise.cli.terms import terms
 from termwise.cli.topics import topics
+from termwise.cli.words import WordFlags
 
 app = typer.Typer(
     add_completion=False,
@@ -29,6 +32,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+_SHARED = {
+    "Output": Output.__annotations__,
+    "Words": WordFlags.__annotations__,
+    "Reading the input": Source.__annotations__,
+}
 
 
 class _Command(TyperCommand):
@@ -41,6 +50,17 @@ class _Command(TyperCommand):
                     "'and', and columns with commas."
                 )
         return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """List the command's own options first, and then those that all commands share."""
+        sections: dict[str, list[Any]] = {"Options": []} | {title: [] for title in _SHARED}
+        for option in self.get_params(ctx):
+            titles = (title for title, names in _SHARED.items() if option.name in names)
+            title = "Options" if option.name == "path" else next(titles, "Options")
+            sections[title].append(option.get_help_record(ctx))
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 for function in (keywords, concordance, terms, topics, label):
