@@ -66,6 +66,15 @@ def test_a_word_changed_in_each_copy_leaves_few_scraps_and_comments_stay():
     assert [found[word] for word in ("own7", "expensive", "digg")] == [1, 20, 1]
 
 
+@pytest.mark.parametrize("template", [f"{FOOTER} {{}}", f"{{}} {FOOTER}", f"{JOKE} {{}} {FOOTER}"])
+def test_a_passage_takes_none_of_the_writers_own_words_along(template):
+    """Or the group that has the footer would seem to avoid the words that often stand beside it."""
+    rng, ends = np.random.default_rng(0), ["thank you", "i think", "too slow", "well done"]
+    own = [f"{rng.choice(ends)} {text} this on {rng.choice(ends)}" for text in filler(300, 3)]
+    found = totals(read([template.format(text) for text in own]))
+    assert found == totals(read(own)) + Counter(template.format("").split())
+
+
 def test_a_short_footer_needs_its_own_sentence_and_many_long_texts():
     def count(texts):
         return totals(read(texts))["agencies"]
@@ -97,9 +106,10 @@ def test_agrees_with_a_table_of_every_shingle(monkeypatch):
             holders[tuple(words[at : at + 8])].add(key)
     expected = Counter()
     for words, key in zip(documents, corpus.hashes.tolist(), strict=True):
-        gone = set()
-        for at in range(len(words) - 7):
-            if len(keys := holders[tuple(words[at : at + 8])]) >= 5 and key != min(keys):
+        gone, shingles = set(), [holders[tuple(words[n : n + 8])] for n in range(len(words) - 7)]
+        for at, keys in enumerate(shingles):
+            largest = max(map(len, shingles[max(at - 7, 0) : at + 8]))
+            if len(keys) >= max(5, 2 / 3 * largest) and key != min(keys):
                 gone |= set(range(at, at + 8))
         expected.update(word for at, word in enumerate(words) if at not in gone)
     assert totals(read(texts)) == expected != totals(corpus)

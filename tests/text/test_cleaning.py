@@ -1,5 +1,7 @@
 """Debris goes, and honest prose stays."""
 
+from base64 import encodebytes
+from binascii import b2a_uu
 from collections import Counter
 
 import pytest
@@ -7,6 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termwise import Corpus, TermwiseError
+
+BASE64 = encodebytes(bytes(range(200))).decode()
+
+
+def uuencoded(data):
+    return b"".join(b2a_uu(data[at : at + 45]) for at in range(0, len(data), 45)).decode()
 
 
 def read(*texts, **options):
@@ -55,6 +63,14 @@ def terms(*texts, **options):
         ("oak. © 2017 Examplia Press Ltd. All rights reserved. Elm", "oak elm"),
         ("oak. Copyright © 2018 John Doe & Sons, Ltd.", "oak"),
         ("oak\nSent from my iPhone", "oak"),
+        ("OAK.  2016, EXAMPLIA PRESS. ALL RIGHT RESERVED.", "oak"),
+        ("oak\n-----Original Message-----\nFrom: Ann\nSubject: RE: x\n\nelm", "oak elm"),
+        ("oak\nOn Tue, 3 May 2016 at 9:41, Ann <a@example.org> wrote:\n> elm", "oak elm"),
+        ("oak\n## b'one\\nTwo'\n## b\"isn't\"", "oak one two isn't"),
+        ("isn‰Ûªt ‰ÛÏso‰Û\x9d oak‰ÛÓelm it äóìisäó\x9d‰Û_ _ÙÒö", "isn't so oak elm it is"),
+        (f"oak\nbegin 644 a.gif\n{uuencoded(bytes(range(200)))}`\nend\nElm", "oak elm"),
+        (f"oak\n-----BEGIN PGP SIGNATURE-----\nVersion: 2\n\n{BASE64}-----END PGP X-----", "oak"),
+        ("oak data:image/png;base64,iVBO/Rw0+KGgo= elm", "oak elm"),
     ],
 )
 def test_debris_goes(text, words):
@@ -77,6 +93,10 @@ def test_debris_goes(text, words):
         r"C:\new\notes and \nu",
         "[sic] he said, the copyright law of 1976",
         'the "s" in it? so',
+        r"the second\team is\new",
+        "All rights reserved to the states are many",
+        "On 3 May 1862, Lincoln wrote: the b's are 'fine'",
+        "MEN AND WOMEN OF THE JURY, THIS LINE HAS SIXTY-ONE CHARACTERS\nMORE FOLLOWS\n",
     ],
 )
 def test_prose_is_left_alone(text):

@@ -255,8 +255,9 @@ def _tally_chunk(chunk: Sequences, counted: Bools, edits: Edits) -> tuple[Chunk,
     edited, size = edits.apply(chunk), len(counted)
     table, bounds = edited.numbers, chunk.bounds
     counts, sums = tally(table.ravel(), bounds * table.shape[1], len(chunk.keys), counted)
-    documents, starts, ends = edited.passages
+    gone = edited.passages
     joins = np.bincount(bounds.searchsorted(edited.joined, "right") - 1, minlength=size)
-    lengths = np.diff(bounds) - joins - np.bincount(documents, ends - starts, size).astype(np.int64)
-    passages = Passages.of(chunk, *(array[counted[documents]] for array in edited.passages))
+    repeated = np.bincount(gone.documents, gone.lengths, size).astype(np.int64)
+    lengths = np.diff(bounds) - joins - repeated
+    passages = Passages.of(chunk, gone.where(counted[gone.documents]))
     return counts, (sums, lengths, passages, int(np.count_nonzero(joins[counted])))

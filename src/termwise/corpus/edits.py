@@ -7,20 +7,16 @@ import numpy as np
 from termwise.base.arrays import Ints, Keys
 from termwise.corpus.endings import Footers
 from termwise.corpus.repeats import Repeats
-from termwise.corpus.sequences import Sequences
-from termwise.corpus.shingles import SHINGLE
+from termwise.corpus.sequences import Sequences, Stretches
 from termwise.text.numbering import Words
-from termwise.text.segmenting import spread
 from termwise.text.tokens import Tokens
-
-NEAR_COPY = 1 / 3  # of a document's words are in repeated passages
 
 
 @dataclass(frozen=True)
 class Edited:
     numbers: Ints  # as in `Tokens`, with -1 for what does not count
     joined: Ints  # the first half of each broken word that was joined
-    passages: tuple[Ints, Ints, Ints]  # that count elsewhere: document, first word, end
+    passages: Stretches  # that count elsewhere
 
 
 @dataclass(frozen=True)
@@ -34,9 +30,7 @@ class Edits:
 
     def apply(self, chunk: Sequences) -> Edited:
         numbers, passages = chunk.numbers.astype(np.int32), self._passages(chunk)
-        _, starts, ends = passages
-        passage, place = spread(ends - starts)
-        _blank(numbers, starts[passage] + place)
+        _blank(numbers, passages.words())
 
         first, whole = chunk.broken[np.isin(chunk.keys[chunk.broken[:, 1]], self.known_words)].T
         is_joined = (numbers[first, 0] >= 0) & (numbers[first + 1, 0] >= 0)
@@ -46,36 +40,17 @@ class Edits:
         numbers[first, 0] = whole
         return Edited(numbers, first, passages)
 
-    def _passages(self, chunk: Sequences) -> tuple[Ints, Ints, Ints]:
-        """The stretches of words that count elsewhere."""
-        ending = self.footers.count_elsewhere(chunk.endings, chunk.hashes)
-        ends = chunk.bounds[ending + 1]
-        passages: tuple[Ints, Ints, Ints] = ending, ends - chunk.ending_lengths[ending], ends
-        if self.repeats:
-            passages = _joined(chunk, passages, self.repeats.count_elsewhere(chunk), SHINGLE)
-            documents, starts, ends = passages
-            repeated = np.bincount(documents, ends - starts, len(chunk.hashes))
-            near_copies = np.flatnonzero(repeated >= NEAR_COPY * np.diff(chunk.bounds))
-            passages = _joined(chunk, passages, self.repeats.scraps(chunk, near_copies), 2)
-        return passages
+    def _passages(self, chunk: Sequences) -> Stretches:
+        documents = self.footers.count_elsewhere(chunk.endings, chunk.hashes)
+        ends = chunk.bounds[documents + 1]
+        footers = Stretches(documents, ends - chunk.ending_lengths[documents], ends)
+        return self.repeats.count_elsewhere(chunk, footers) if self.repeats else footers
 
     def as_counted(self, tokens: Tokens) -> Tokens:
         """The tokens after these edits. A joined word spans both halves."""
         edited, spans = self.apply(Sequences.of(tokens)), tokens.written.spans.copy()
         spans[edited.joined, 1] = spans[edited.joined + 1, 0] = spans[edited.joined + 1, 1]
         return replace(tokens, numbers=edited.numbers, written=Words(tokens.written.data, spans))
-
-
-def _joined(
-    chunk: Sequences, passages: tuple[Ints, Ints, Ints], more: Ints, length: int
-) -> tuple[Ints, Ints, Ints]:
-    """`passages` and the stretches of `length` words from `more` on, joined where they touch."""
-    starts, ends = np.append(passages[1], more), np.append(passages[2], more + length)
-    order = np.argsort(starts, kind="stable")
-    starts, ends = starts[order], np.maximum.accumulate(ends[order])
-    documents = chunk.documents(starts)
-    opens = (starts > np.roll(ends, 1)) | (np.diff(documents, prepend=-1) > 0)
-    return documents[opens], starts[opens], ends[np.roll(opens, -1)]
 
 
 def _blank(numbers: Ints, words: Ints) -> None:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from termwise.base.arrays import Ints
 from termwise.base.display import counted
-from termwise.corpus.sequences import Sequences
+from termwise.corpus.endings import MIN_WORDS
+from termwise.corpus.sequences import Sequences, Stretches
 from termwise.text.cleaning import Amounts
 from termwise.text.numbering import hash_runs
-from termwise.text.segmenting import spread
 
 COPIES, PASSAGES = "duplicate texts", "repeated passages"
 LISTED = 10  # passages, and as many duplicate texts
@@ -26,6 +26,7 @@ _SCHEMA = {"kind": pl.String, "passage": pl.String, "documents": pl.Int64, "word
 _REPAIRS = {
     "wrongly decoded text": "wrong decoding",
     "HTML": "HTML",
+    "attachments": "encoded attachments",
     "broken words": "broken words",
 }
 _UNITS = {
@@ -50,15 +51,18 @@ class Passages:
     table: NDArray[np.void] = field(default_factory=lambda: np.empty(0, _PASSAGE))
 
     @classmethod
-    def of(cls, chunk: Sequences, documents: Ints, starts: Ints, ends: Ints) -> "Passages":
-        table = np.empty(len(starts), _PASSAGE)
-        passage, place = spread(ends - starts)
-        words = chunk.numbers[starts[passage] + place, 0].astype(np.int32)
-        bounds = np.append(0, np.cumsum(ends - starts))
+    def of(cls, chunk: Sequences, gone: Stretches) -> "Passages":
+        listed = gone.where(
+            gone.lengths >= MIN_WORDS
+        )  # a shorter scrap would tell a reader nothing
+        words = chunk.numbers[listed.words(), 0].astype(np.int32)
+        bounds = np.append(0, np.cumsum(listed.lengths))
+        table = np.empty(len(listed.starts), _PASSAGE)
         table["hash"] = hash_runs(chunk.keys, words, bounds[:-1], bounds[1:])
-        table["length"], table["times"] = ends - starts, 1
-        table["text"], table["start"] = chunk.hashes[documents], starts - chunk.bounds[documents]
-        return cls(len(np.unique(documents)), len(words), _distinct(table))
+        table["length"], table["times"] = listed.lengths, 1
+        table["text"] = chunk.hashes[listed.documents]
+        table["start"] = listed.starts - chunk.bounds[listed.documents]
+        return cls(len(np.unique(gone.documents)), int(gone.lengths.sum()), _distinct(table))
 
     @classmethod
     def merged(cls, parts: list["Passages"]) -> "Passages":

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
-from termwise.corpus.sequences import Sequences
+from termwise.corpus.sequences import Sequences, Stretches
 from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_shingles
 from termwise.text.numbering import Numbering, repeated_keys
 from termwise.text.segmenting import spread
@@ -21,6 +21,10 @@ MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn 
 # which are cut into several pieces: those in hiragana are not counted here.
 MIN_DIFFERENT_WORDS = 5
 COMMON_DOCUMENTS = 10  # for a shingle's scraps to be looked for
+NEAR_COPY = 1 / 3  # of a document's words are in repeated passages
+# A shingle is part of a passage only if it is in this share of the documents that have the passage.
+# Otherwise it is a writer's own word next to it, which some others happen to have there too.
+PART_OF_PASSAGE = 2 / 3
 SAMPLED_SHINGLES = 8_000_000
 
 
@@ -46,25 +50,50 @@ class Shingles:
 
 @dataclass(frozen=True)
 class Repeats:
-    """The repeated shingles, and for each the hash of the one document in which it counts."""
+    """The repeated shingles, and the pairs of words that the common ones start or end with."""
 
     shingles: Shingles
-    keepers: Keys
-    pairs: Numbering  # of words, from the common shingles
+    documents: Ints  # how many have each shingle
+    keepers: Keys  # the hash of the one document in which it counts
+    pairs: Numbering
+    pair_documents: Ints  # how many have the commonest shingle with each pair; and last, a 0
 
-    def count_elsewhere(self, chunk: Sequences) -> Ints:
-        """The first word of each shingle that counts in another document."""
+    def count_elsewhere(self, chunk: Sequences, passages: Stretches) -> Stretches:
+        """`passages`, and with them the repeats that count in another document."""
         starts, documents, numbers = self.shingles.find(chunk)
-        return starts.compress(self.keepers[numbers] != chunk.hashes[documents])
+        sizes = self.documents[numbers]
+        goes = sizes >= PART_OF_PASSAGE * _largest_overlapping(starts, sizes)
+        goes &= self.keepers[numbers] != chunk.hashes[documents]
+        passages = passages.joined(chunk, starts[goes], SHINGLE)
+        commonest = np.zeros(len(chunk.hashes), sizes.dtype)
+        np.maximum.at(commonest, documents, sizes)
+        return passages.joined(chunk, self._scraps(chunk, passages, commonest), 2)
 
-    def scraps(self, chunk: Sequences, documents: Ints) -> Ints:
-        """The first word of each pair in these documents that a common shingle has too.
+    def _scraps(self, chunk: Sequences, passages: Stretches, commonest: Ints) -> Ints:
+        """The first word of each pair that is left of a passage, in the near-copies.
 
-        A word that was changed in a near-copy leaves scraps around it, too short to be shingles.
+        A changed word leaves scraps around it, too short to be shingles. They fill most of the
+        gap between passages, whereas a writer's own text has only a few such pairs, by chance.
         """
-        document, place = spread(np.diff(chunk.bounds)[documents] - 1)
-        words = chunk.bounds[documents][document] + place
-        return words.compress(self.pairs.find(chunk.pairs(words)) >= 0)
+        repeated = np.bincount(passages.documents, passages.lengths, len(chunk.hashes))
+        gaps = passages.gaps(chunk, repeated >= NEAR_COPY * np.diff(chunk.bounds))
+        gap, place = spread(np.maximum(gaps.lengths - 1, 0))
+        words = gaps.starts[gap] + place
+        sizes = self.pair_documents[self.pairs.find(chunk.pairs(words))]
+        is_scrap = (sizes > 0) & (sizes >= PART_OF_PASSAGE * commonest[gaps.documents[gap]])
+        gap, words = gap[is_scrap], words[is_scrap]
+        covered = np.bincount(gap, 1 + (np.diff(words, prepend=-2) > 1), len(gaps.starts))
+        return words.compress((2 * covered > gaps.lengths)[gap])
+
+
+def _largest_overlapping(starts: Ints, sizes: Ints) -> Ints:
+    """For shingles in order: the largest of `sizes` among those that share a word with each."""
+    largest = sizes.copy()
+    for step in range(1, SHINGLE):
+        overlaps = starts[step:] - starts[:-step] < SHINGLE
+        np.maximum(largest[step:], sizes[:-step] * overlaps, out=largest[step:])
+        np.maximum(largest[:-step], sizes[step:] * overlaps, out=largest[:-step])
+    return largest
 
 
 def find_repeats(
@@ -84,7 +113,7 @@ def find_repeats(
     del sample
     if not len(candidates):
         return None
-    documents = np.zeros(len(candidates), np.int64)
+    documents = np.zeros(len(candidates), np.int32)
     keepers = np.full(len(candidates), np.iinfo(np.uint64).max, np.uint64)
     pairs = np.empty((len(candidates), 2), np.uint64)
     census = partial(_census, shingles=Shingles.of(candidates))
@@ -95,8 +124,12 @@ def find_repeats(
     repeated = documents >= MIN_DOCUMENTS
     if not repeated.any():
         return None
-    common = Numbering.of(pairs[documents >= COMMON_DOCUMENTS].ravel())
-    return Repeats(Shingles.of(candidates[repeated]), keepers[repeated], common)
+    common, numbering = documents >= COMMON_DOCUMENTS, Numbering()
+    pair_numbers, _ = numbering.add(pairs[common].ravel())
+    pair_documents = np.zeros(numbering.size + 1, np.int32)
+    np.maximum.at(pair_documents, pair_numbers, np.repeat(documents[common], 2))
+    shingles = Shingles.of(candidates[repeated])
+    return Repeats(shingles, documents[repeated], keepers[repeated], numbering, pair_documents)
 
 
 def _select(chunk: Sequences, salts: Keys, wanted: Bytes) -> tuple[Ints, Keys]:

@@ -7,6 +7,7 @@ import numpy as np
 from termwise.base.arrays import Bools, Ints, Keys
 from termwise.corpus.endings import ending_lengths
 from termwise.text.numbering import hash_runs
+from termwise.text.segmenting import spread
 from termwise.text.tokens import Tokens
 
 
@@ -50,3 +51,42 @@ class Sequences:
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in vars(self).values())
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Runs of words in some `Sequences`, in order, each within one document."""
+
+    documents: Ints
+    starts: Ints
+    ends: Ints
+
+    @property
+    def lengths(self) -> Ints:
+        return self.ends - self.starts
+
+    def words(self) -> Ints:
+        stretch, place = spread(self.lengths)
+        words: Ints = self.starts[stretch] + place
+        return words
+
+    def where(self, wanted: Bools) -> "Stretches":
+        return Stretches(self.documents[wanted], self.starts[wanted], self.ends[wanted])
+
+    def joined(self, chunk: Sequences, more: Ints, length: int) -> "Stretches":
+        """These and the runs of `length` words from each of `more`, joined where they touch."""
+        starts, ends = np.append(self.starts, more), np.append(self.ends, more + length)
+        order = np.argsort(starts, kind="stable")
+        starts, ends = starts[order], np.maximum.accumulate(ends[order])
+        documents = chunk.documents(starts)
+        opens = (starts > np.roll(ends, 1)) | (np.diff(documents, prepend=-1) > 0)
+        return Stretches(documents[opens], starts[opens], ends[np.roll(opens, -1)])
+
+    def gaps(self, chunk: Sequences, wanted: Bools) -> "Stretches":
+        """What lies before, between and after these in the `wanted` documents. Some are empty."""
+        own, documents = self.where(wanted[self.documents]), np.flatnonzero(wanted)
+        return Stretches(
+            np.sort(np.append(own.documents, documents)),
+            np.sort(np.append(own.ends, chunk.bounds[documents])),
+            np.sort(np.append(own.starts, chunk.bounds[documents + 1])),
+        )

@@ -13,8 +13,9 @@ ESCAPE = (
     r"|<U\+(?P<r>[0-9A-F]{4,8})>|_x(?P<excel>00[01][0-9A-F])_"
     r"|(?P<json>(?:\\u[0-9a-fA-F]{4})+)"
 )
-ESCAPED_BREAK = r"^[^\n]*\\[nrt'][^\n]*$"  # in a text that has no real one
-BYTES_LITERAL = r"""(?s)^b(?:'.*'|".*")$"""
+# In a text that has no real line break. The backslash of "one\two" alone is no sign.
+ESCAPED_BREAK = r"^[^\n]*(?:\\[nrt](?:[^a-z\n]|$)|[.!?:]\\n|\\')[^\n]*$"
+BYTES_LITERAL = r"""(?m)(?:^|[#:,\t] ?)b(?:'(.*)'|"(.*)")\r?$"""  # which ends a line
 # In a Windows path or in LaTeX, "\n" is no line break.
 _OWN_BACKSLASHES = re.compile(r"\b[A-Z]:\\|\$\\|\\[a-mo-qsvwyzA-Z][a-z]")
 _SHORT_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
@@ -24,6 +25,18 @@ QUOTED_PRINTABLE = r"=[C-F][0-9A-F]=[89AB][0-9A-F]|=20\r?\n"
 # UTF-8 that was read as Windows-1252, Latin-1, Windows-1251 or Mac Roman.
 _TRAILING = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 MOJIBAKE = rf"[Â-ÅÎ-Ñ×-Û]{_TRAILING}|[à-ð]{_TRAILING}{{2}}|Р[°µѕё]|‚Ä|√[^\x00-\x7f]"
+
+# Such text that a Mac then saved, once or twice. Bytes were lost, so only punctuation is certain.
+MAC_MOJIBAKE = r"([‰\x89]Ûª|äó»)|(?:[‰\x89]Û|äó)[^\x00-^a-z]|åÊ|_[ÙŸ][^\x00-^a-z]{1,2}"
+
+# Files in a message: uuencoded, in Base64, or a key or signature.
+ATTACHMENT = (
+    r"(?m)^(?:begin [0-7]{3} .*\n)?(?:M[ -`]{60}\r?\n){2}(?:M[ -`]*\r?\n)*"
+    r"(?:(?:[ -`]*\r?\n){1,3}end\r?$)?"
+    r"|^(?:[A-Za-z0-9+/]{60,76}\r?\n){2,}(?:[A-Za-z0-9+/]+=*\r?$)?"
+    r"|data:[a-z]{4,11}/[a-z0-9.+-]{1,40};base64,[A-Za-z0-9+/]+=*"
+    r"|^-----(?:BEGIN|END) [A-Z ]+-----(?:\r?\n(?:Version|Hash|Comment): .*)*"
+)
 
 # The apostrophe of "don't", lost on the way through an encoding that lacks it.
 LOST_APOSTROPHE = r"""(?:["?\x92]|\ufffd{1,3})((?:[stdm]|re|ve|ll) )"""
@@ -52,7 +65,11 @@ def with_line_breaks(text: str) -> str:
 
 def without_bytes_quotes(text: str) -> str:
     """Python prints bytes as b'...'."""
-    return text[2:-1]
+
+    def content(match: re.Match[str]) -> str:
+        return match[0].partition("b")[0] + with_line_breaks(match[1] or match[2] or "")
+
+    return re.sub(BYTES_LITERAL, content, text)
 
 
 def _from_bytes(data: bytes) -> str:
@@ -73,6 +90,14 @@ def decoded_again(text: str) -> str:
     from ftfy import fix_encoding
 
     return fix_encoding(text)
+
+
+def without_mac_mojibake(text: str) -> str:
+    return re.sub(MAC_MOJIBAKE, lambda match: "’" if match[1] else " ", text)
+
+
+def without_attachments(text: str) -> str:
+    return re.sub(ATTACHMENT, " ", text)
 
 
 def with_apostrophes(text: str) -> str:
