@@ -52,7 +52,9 @@ def test_examples_and_check_leave_json_readable(cli, posts):
 def test_target_underused_and_examples(cli, posts):
     options = ["keywords", posts, "--by", "side", "--target", "a", "--reference", "d", "--top", 1]
     assert "«oak»" in cli(*options, "--examples", 1).stdout
-    assert re.search(r"A avoids, compared with D.*fig", cli(*options, "--underused").stdout, re.S)
+    assert re.search(
+        r"A avoids, compared with side = D.*fig", cli(*options, "--underused").stdout, re.S
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,6 +68,21 @@ def test_target_underused_and_examples(cli, posts):
 def test_bad_input_gets_one_line_and_status_2(cli, posts, options):
     done = cli("keywords", posts, *options)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+def test_the_other_questions_have_flags(cli, posts, tmp_path):
+    frame = pl.read_csv(posts).with_row_index("age").with_columns(author=pl.col("age") // 4)
+    frame.with_columns(odd=pl.col("age") % 2).write_csv(posts)
+    frame.filter(side="D").select("body").write_csv(other := tmp_path / "other.csv")
+    adjusted = cli("keywords", posts, "--by", "side", "--adjust", "odd")
+    assert "with odd held equal" in adjusted.stdout
+    assert "'author'" in adjusted.stderr and "--cluster none" in adjusted.stderr
+    along = cli("keywords", posts, "--along", "age", "--cluster", "none", "--check")
+    assert re.search(r"rise with age.*fig.*fall with age.*oak.*pure noise", along.stdout, re.S)
+    assert "author" not in along.stderr
+    against = ["keywords", posts, "--where", "side == A", "--against", other]
+    assert re.search(r"compared with other.csv.*1 +oak", cli(*against).stdout, re.S)
+    assert cli(*against, "--out", other).returncode == 2
 
 
 def test_the_input_is_never_overwritten(cli, posts):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from termwise.base.display import Grid, as_text
+from termwise.base.display import Grid
 from termwise.base.errors import check_share
 from termwise.cli.options import FrequencyWeight
 from termwise.cli.output import Output
@@ -66,8 +66,8 @@ def keywords(
     import polars as pl
 
     import termwise as tw
+    from termwise.keyness.arguments import Arguments
     from termwise.keyness.clusters import AUTHOR_COLUMN
-    from termwise.keyness.plan import Arguments
     from termwise.keyness.printing import example_grids, keyword_grids
 
     check_share("--frequency-weight", frequency_weight)
@@ -92,12 +92,12 @@ def keywords(
         if output.format == "csv":
             texts = texts.with_columns(pl.col("examples").list.join("\n"))
         shown = shown.join(texts, ["group", "term"], "left", maintain_order="left")
-    if check:
-        noise = result.check().grids()
-        more += noise
+    noise = result.check() if check else None
+    if noise:
+        more += noise.grids()
         if output.format != "table":  # standard output holds one table, for a program to read
-            print(as_text(noise), file=sys.stderr)
-    output.write_report(result, shown=examples, underused=underused)
+            print(noise, file=sys.stderr)
+    output.write_report(result, shown=examples, underused=underused, check=noise)
     output.emit(
         lambda: keyword_grids(result._findings, shown, underused) + more,
         shown,

@@ -11,7 +11,14 @@ from termwise.columns.groups import Groups
 from termwise.columns.values import as_quantity, odd_cell
 
 SIDES = ["rises", "falls"]
-_DAYS = {"decade": 3652.5, "year": 365.25, "month": 365.25 / 12, "day": 1.0, "hour": 1 / 24}
+_DAYS = {
+    "decade": 3652.5,
+    "year": 365.25,
+    "month": 365.25 / 12,
+    "week": 7,
+    "day": 1,
+    "hour": 1 / 24,
+}
 _STEPS = 256  # values are rounded to so many, which lets documents share a stratum
 _FAR = 2.0  # of the span of the middle 90%, beyond which a value is an outlier
 
@@ -51,16 +58,12 @@ def scale_of(column: pl.Series, kept: Bools) -> Scale:
         )
     lowest, low, middle, high, highest = np.quantile(values[kept], [0, 0.05, 0.5, 0.95, 1])
     span = high - low or highest - lowest
+    has_long_tail = high - middle >= 4 * (middle - low) and highest > 30 * max(middle, distinct[1])
     if is_date:
         per = next((unit for unit, days in _DAYS.items() if span >= 2.5 * days), "hour")
         per = "year" if per == "decade" and span < 5 * _DAYS[per] else per
         values = values / _DAYS[per]
-    elif (
-        lowest >= 0
-        and len(distinct) > 10
-        and high - middle >= 4 * (middle - low)
-        and (highest > 30 * max(middle, distinct[1]))
-    ):
+    elif lowest >= 0 and len(distinct) > 10 and has_long_tail:
         per, values = "doubling", np.log2(values + (distinct[1] if lowest == 0 else 0))
     else:
         step = 10.0 ** np.floor(np.log10(span / 4))

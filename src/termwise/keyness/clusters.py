@@ -44,6 +44,12 @@ def each_its_own(corpus: Corpus) -> Ints:
     return numbered(pl.Series(corpus.hashes))
 
 
+def any_crosses(clusters: Ints, groups: Ints) -> bool:
+    """Whether some cluster has documents in several groups."""
+    parts = pl.DataFrame({"cluster": clusters, "group": groups}).filter(groups >= 0).unique()
+    return parts["cluster"].is_duplicated().any()
+
+
 def is_the_grouping(clusters: Ints, groups: Ints) -> bool:
     """Whether nearly all documents are in groups that have a single cluster."""
     table = pl.DataFrame({"cluster": clusters, "group": groups}).filter(pl.col("group") >= 0)

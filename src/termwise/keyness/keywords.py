@@ -10,9 +10,11 @@ from termwise.base.errors import TermwiseError, check_choice, check_share
 from termwise.base.names import listed
 from termwise.base.notes import collect_notes, note
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.keyness.arguments import Arguments
 from termwise.keyness.contrasts import FEWEST_UNITS
 from termwise.keyness.findings import Findings, find
-from termwise.keyness.plan import Arguments, plan
+from termwise.keyness.plan import plan
+from termwise.keyness.printing import per_unit
 from termwise.keyness.ranking import METHODS
 from termwise.keyness.result import Keywords
 
@@ -98,6 +100,8 @@ def keywords(
     with collect_notes() as notes:
         findings = find(*plan(corpus, asked), method, frequency_weight)
         _explain_untested(findings)
+        if (question := findings.design.question).along:
+            note(f"A log_ratio is the log2 rise or fall of a rate for each {per_unit(question)}.")
     return Keywords(findings, list(dict.fromkeys([*findings.corpus.notes, *notes])))
 
 
