@@ -95,13 +95,16 @@ class Output:
         self,
         grids: Callable[[], Sequence[Grid]],
         shown: "pl.DataFrame",
-        whole: "Callable[[], pl.DataFrame]",
+        whole: "Callable[[], pl.DataFrame] | None" = None,
     ) -> None:
-        """End a command: write `whole()` to --out, and print `grids()`, or `shown` for programs."""
+        """End a command: print `grids()`, or `shown` as CSV or JSON; and write --out.
+
+        That gets `whole()`, where the whole table is more than is shown.
+        """
         from termwise.io.export import as_csv, as_json
 
         grids = cache(grids)
-        self.write(partial(self._write_out, grids, whole), self.out)
+        self.write(partial(self._write_out, grids, whole or (lambda: shown)), self.out)
         if self.format == "table":
             text = as_text(grids()) + "\n"
         else:

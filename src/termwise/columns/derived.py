@@ -9,7 +9,7 @@ import polars as pl
 
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
-from termwise.io.frames import as_text, find_column
+from termwise.io.frames import as_list, as_text, find_column
 
 _EXAMPLE = r"file=(?P<year>\d{4})_(?P<party>\w+)"
 
@@ -46,7 +46,7 @@ def extractions(given: str | Iterable[str] | Mapping[str, str] | None) -> list[E
     if isinstance(given, Mapping):
         found = [Extraction(column, getattr(one, "pattern", one)) for column, one in given.items()]
     else:
-        found = [Extraction(*str(one).partition("=")[::2]) for one in _as_list(given)]
+        found = [Extraction(*str(one).partition("=")[::2]) for one in as_list(given)]
     for one in found:
         if not one.pattern or not one.names:
             raise TermwiseError(
@@ -57,13 +57,7 @@ def extractions(given: str | Iterable[str] | Mapping[str, str] | None) -> list[E
 
 
 def missing_values(given: Any) -> list[str]:
-    return [loosely(str(value)) for value in _as_list(given)]
-
-
-def _as_list(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [loosely(str(value)) for value in as_list(given)]
 
 
 def without_values(frame: pl.DataFrame, missing: list[str]) -> pl.DataFrame:

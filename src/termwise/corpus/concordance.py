@@ -16,7 +16,7 @@ from termwise.base.display import Grid, counted, printable
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.result import Result
 from termwise.corpus.patterns import Patterns
-from termwise.io.frames import find_column
+from termwise.io.frames import column_list, find_column
 from termwise.text.numbering import Words
 from termwise.text.tokens import Tokens
 
@@ -128,9 +128,7 @@ def label_columns(uses: Concordance, show: Sequence[str] = ()) -> list[str]:
 def _named(
     names: str | Sequence[str], columns: list[str], corpus: "Corpus", what: str
 ) -> list[str]:
-    if isinstance(names, str):
-        names = [names] if names in columns else names.split(",")
-    names = ["id" if name == corpus.origin.id else name for name in names]
+    names = ["id" if name == corpus.origin.id else name for name in column_list(names, columns)]
     return list(dict.fromkeys(find_column(name, columns, what) for name in names))
 
 

@@ -14,7 +14,7 @@ from termwise.base.names import listed, loosely
 from termwise.base.notes import note
 from termwise.columns.values import Notation, as_quantity, odd_cell
 from termwise.io.folders import joined
-from termwise.io.frames import TEXT_NAMES, find_column
+from termwise.io.frames import TEXT_NAMES, column_list, find_column
 from termwise.io.paths import File
 from termwise.io.streams import read_text
 from termwise.io.unpacking import unpacked
@@ -41,8 +41,7 @@ def long_columns(columns: list[str], counts: str | Sequence[str] | None) -> list
         found = [[names[name] for name in usual if name in names] for usual in _USUAL_NAMES]
         has_text = not names.keys().isdisjoint(TEXT_NAMES)
         return [some[0] for some in found] if all(found) and not has_text else None
-    given = counts.split(",") if isinstance(counts, str) else list(counts)
-    chosen = [find_column(name, columns, "`counts=`") for name in given]
+    chosen = [find_column(name, columns, "`counts=`") for name in column_list(counts, columns)]
     if len(set(chosen)) != 3 or len(chosen) != 3:
         raise TermwiseError(
             f"`counts=` takes three columns: the document, the term and the count; got {counts!r}."

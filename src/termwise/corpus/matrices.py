@@ -13,7 +13,7 @@ from termwise.corpus.counting import Counted, Documents, dropped_rows
 from termwise.corpus.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.corpus.word_lists import as_terms
-from termwise.io.frames import aligned, check_same_order, index_of
+from termwise.io.frames import aligned, check_same_order, index_of, rows_at
 from termwise.text.numbering import hash_runs
 
 _CHUNK_CELLS = 400_000
@@ -127,7 +127,7 @@ def count_matrix(
     empty, excluded = np.flatnonzero(wanted & (lengths == 0)), np.flatnonzero(~wanted)
     matrix, store = matrix[kept], ChunkStore()
     hashes = list(store.fill(lambda chunk: [(chunk, _hash_rows(chunk))], [cut_into_chunks(matrix)]))
-    metadata = metadata[kept] if metadata.width else metadata
+    metadata = rows_at(metadata, kept)
     # With their lengths, documents that differ only in pruned words are not taken for copies.
     joined = np.concatenate(hashes) + lengths[kept].astype(np.uint64)
     return Counted(

@@ -20,7 +20,7 @@ from termwise.corpus.matrices import count_matrix
 from termwise.corpus.parts import TableRuns, with_file_columns
 from termwise.corpus.selection import Selection
 from termwise.corpus.vocabulary import Pruning
-from termwise.io.frames import aligned, find_column
+from termwise.io.frames import aligned, as_list, find_column, rows_at
 from termwise.io.layout import Table
 from termwise.io.paths import File
 from termwise.text.words import WordOptions, WordRules
@@ -64,7 +64,7 @@ class Request:
     ) -> None:
         check_not_forked()
         self.notes, self.id, self.where, self.client = notes, id, where, client
-        self.columns = [columns] if isinstance(columns, str) else columns
+        self.columns = None if columns is None else as_list(columns)
         self.rules = WordRules.choose(language, **words)
         self.pruning = Pruning(min_documents, max_terms)
         self.notation = Notation(decimal, date_order)
@@ -131,8 +131,8 @@ class Request:
                     f"No {one.column!r} fits the pattern {one.pattern} of `extract=`."
                 )
             metadata = metadata.with_columns(typed_frame(made, self.notation))
-        if everyone is not None and metadata.width:
-            metadata = metadata[found.documents.rows - 1]
+        if everyone is not None:
+            metadata = rows_at(metadata, found.documents.rows - 1)
         found = replace(found, documents=replace(found.documents, metadata=metadata))
         return Corpus(found, self.pruning, rules, replace(origin, where=self.where), self.notes)
 

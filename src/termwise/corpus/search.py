@@ -1,6 +1,7 @@
 """From a word as a user typed it to the documents that may hold it."""
 
 import numpy as np
+import polars as pl
 
 from termwise.base.arrays import Bools, Ints
 from termwise.base.errors import TermwiseError
@@ -31,10 +32,14 @@ def search(word: str, words: Counted, rules: WordRules, origin: Origin) -> tuple
     places[patterns.first_forms] = 0
     documents = np.flatnonzero(np.concatenate(list(map_terms(words, places, _has_any))))
     if not len(documents):
-        forms, folded = words.forms.filter(words.form_counts > 0), rules.fold(word)
-        alike = forms.filter(forms.str.starts_with(folded[:2]) | forms.str.ends_with(folded[-3:]))
+        alike = nearest_words(rules.fold(word), words.forms.filter(words.form_counts > 0))
         raise TermwiseError(f"No text has {word!r}.{suggestion(word, [*lists, *alike])}")
     return patterns, documents
+
+
+def nearest_words(word: str, words: pl.Series) -> pl.Series:
+    """Those that start or end as `word` does: few enough to search for a suggestion."""
+    return words.filter(words.str.starts_with(word[:2]) | words.str.ends_with(word[-3:]))
 
 
 def _has_any(chunk: Chunk) -> Bools:

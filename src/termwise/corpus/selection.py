@@ -13,7 +13,7 @@ from termwise.base.notes import note
 from termwise.columns.derived import Extraction, without_values
 from termwise.columns.formulas.grammar import parse, variables_of
 from termwise.corpus.batches import as_texts
-from termwise.io.frames import find_column, find_text_column
+from termwise.io.frames import as_list, find_column, find_text_column
 
 _CODE = r"^\s*(-\d{1,4}|9{1,3}[789])(\.0+)?\s*$"  # what surveys write where there was no answer
 _CUT_SHORT = r"(…|\.\.\.)\s*\S*$"
@@ -31,7 +31,7 @@ class Selection:
 
     def choose_texts(self, sample: pl.DataFrame, text: str | Sequence[str] | None) -> "Selection":
         """Settle the columns of texts, given the first rows."""
-        names: Any = text if isinstance(text, list | tuple) and text else [text or None]
+        names = as_list(text or None) or [None]
         texts = list(dict.fromkeys(find_text_column(sample, name) for name in names))
         fuller = _fuller_column(sample, texts[0]) if len(texts) == 1 else None
         if fuller and text:

@@ -53,6 +53,13 @@ def as_series(values: Any, what: str, item: str = "document") -> pl.Series:
     return series.fill_nan(None) if series.dtype.is_float() else series
 
 
+def as_list(given: Any) -> list[Any]:
+    """An argument that takes one value or several, as a list. None is no value."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
 def as_factor(levels: pl.Series, codes: Any) -> pl.Series:
     """Categories in their own order. A code of -1 is missing."""
     names = as_text(levels)
@@ -184,6 +191,11 @@ def aligned(metadata: Any, rows: int) -> pl.DataFrame:
     return frame
 
 
+def rows_at(table: pl.DataFrame, positions: Ints) -> pl.DataFrame:
+    """Some rows of a table that may have no columns, and so no rows."""
+    return table[positions] if table.width else table
+
+
 def index_of(values: Any) -> Any:
     """The row labels of a pandas object; None for anything else."""
     return values.index if hasattr(values, "iloc") else None
@@ -249,6 +261,13 @@ def find_column(name: str, columns: list[str], option: str) -> str:
             f"There is no column {name!r} for {option}.{suggestion(name, columns)} {present}"
         )
     return found[0]
+
+
+def column_list(given: str | Iterable[str] | None, columns: list[str]) -> list[str]:
+    """Names given as a list, or as "a,b". A column's own name may hold a comma."""
+    if isinstance(given, str) and not matching(given, columns):
+        return given.split(",")
+    return as_list(given)
 
 
 def prose_sizes(frame: pl.DataFrame) -> dict[str, int]:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
 from termwise.base.notes import note
-from termwise.io.frames import MISSING_WORDS, TEXT_NAMES
+from termwise.io.frames import MISSING_WORDS, TEXT_NAMES, as_list
 from termwise.io.layout import Layout
 
 HEADER_SEARCH_ROWS = 60
@@ -96,8 +96,7 @@ def _header_place(rows: Sequence[Sequence[str]], text: str | Sequence[str] | Non
     if widths.count(widths[0]) < 0.7 * len(widths):
         likely = next(place for place in range(after_gap, full + 1) if filled[place])
 
-    given = text if isinstance(text, list | tuple) else [text]
-    wanted = {loosely(str(one)) for one in (given if text else TEXT_NAMES)}
+    wanted = {loosely(str(one)) for one in as_list(text or TEXT_NAMES)}
     named = [place for place, row in enumerate(rows) if wanted & set(map(loosely, row))]
     if not text:  # "text" may also be a value, so it counts only where a table could begin
         named = [place for place in named if place == 0 or not filled[place - 1]]

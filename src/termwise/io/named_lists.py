@@ -1,6 +1,5 @@
 """Named lists of words, such as a dictionary or the seeds of topics."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,7 +12,7 @@ from termwise.base.files import PathLike
 from termwise.base.names import listed, loosely
 from termwise.base.notes import note
 from termwise.io.header import HEADER_SEARCH_ROWS
-from termwise.io.streams import read_text
+from termwise.io.streams import read_json, read_text
 from termwise.io.tables import read_table
 
 NamedLists: TypeAlias = PathLike | Mapping[str, Any]
@@ -81,10 +80,7 @@ def _from_mapping(lists: Mapping[Any, Any], parent: str = "") -> Pairs:
 
 
 def _from_json(path: PathLike) -> Pairs:
-    try:
-        lists = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise TermwiseError(f"{path} is not valid JSON: {error}.") from error
+    lists = read_json(path)
     return _from_mapping(lists) if isinstance(lists, dict) else _from_table(path)
 
 

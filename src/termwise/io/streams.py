@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -135,6 +136,13 @@ class Span:
 def read_text(path: PathLike, encoding: str | None = None) -> str:
     """A whole text file, or pipe."""
     return Stream.open(one_file(path), encoding).text(limits.MAX_WHOLE_FILE_BYTES)
+
+
+def read_json(path: PathLike) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise TermwiseError(f"{path} is not valid JSON: {error}.") from error
 
 
 def _detect(data: Any, name: str) -> str:
