@@ -15,6 +15,7 @@ import jinja2
 import polars as pl
 import polars.selectors as cs
 import vl_convert
+from platformdirs import user_cache_path
 
 from termwise import __version__
 from termwise.base.display import counted
@@ -46,7 +47,7 @@ def write_report(
     page = call(view.page, "This report", result, options)
     if "terms" in page.tables:
         page = lookup.with_word_index(page, origin_of(result)[0], about.is_private(options))
-    context = page.context | about.described(result, page, title, settings or {}, options)
+    context = page.context | about.shared_context(result, page, title, settings or {}, options)
     html = _templates().get_template(f"{page.name}.html").render(context, payload=_payload(page))
     with atomic_write(path) as draft:
         # A file name that is not valid Unicode holds lone surrogates.
@@ -97,14 +98,14 @@ def _static(name: str) -> str:
 
 
 def _vega() -> str:
-    """Bundling takes a second, so it is kept beside the compiled kernels where that is allowed."""
-    kept = Path(__file__).with_name("__pycache__") / f"vega-{version('vl-convert-python')}.js"
+    """Bundling takes a second, so it is kept in the user's cache where that is allowed."""
+    kept = user_cache_path("termwise") / f"vega-{version('vl-convert-python')}.js"
     try:
         bundle = kept.read_text("utf-8")
     except OSError:
         bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
         with suppress(OSError, TermwiseError):
-            kept.parent.mkdir(exist_ok=True)
+            kept.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(kept) as draft:
                 draft.write_text(bundle, "utf-8")
     # The bundler drops the licence notices, so they are put back.

@@ -179,7 +179,7 @@ def histogram() -> Spec:
     scales, axes = [x.scale("x", "x"), y.scale("y", "y")], [x.axis("x"), y.axis("y")]
     scales[1]["domain"]["data"] = "spanned"  # the binomial soon falls off the chart
     axes[0] |= vega.labelled("format(datum.value - 1, ',')") | {"tickCount": 31}
-    lines = {"fitted": (vega.PLAIN, [1, 0]), "rival": (vega.CONTRARY, [6, 4])}
+    lines = {"loglog": (vega.PLAIN, [1, 0]), "binomial": (vega.CONTRARY, [6, 4])}
     marks = [
         mark("line", name, **point, stroke=BY_KIND["stroke"], strokeWidth=2, strokeDash=dash)
         for name, (_, dash) in lines.items()

@@ -101,7 +101,7 @@ def filled(spec: Spec, rows: pl.DataFrame, title: str, **signals: Any) -> Spec:
     }
 
 
-def in_words(values: pl.Series) -> pl.Series:
+def value_labels(values: pl.Series) -> pl.Series:
     """Values of a covariate, as a reader would write them."""
     if values.dtype.is_float():
         distinct = values.unique()

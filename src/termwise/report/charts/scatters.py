@@ -62,7 +62,7 @@ def scatter(
         "size": signal("[width, height]"),
         "anchor": _ANCHORS * len(_OFFSETS),
         "offset": [offset for offset in _OFFSETS for _ in _ANCHORS],
-        "sort": {"field": "datum.turn"},
+        "sort": {"field": "datum.priority"},
     }
     # These two marks read where the labels were put.
     placed = {"x": {"field": "x"}, "y": {"field": "y"}, "opacity": {"field": "opacity"}}
@@ -105,8 +105,8 @@ def scatter(
     return chart(
         PLOT_HEIGHT,
         transform=[
-            formula("turn", f"{IS_CHOSEN} ? 0 : datum.rank"),
-            formula("strong", f"isValid(datum.turn) && datum.turn <= {strongest}"),
+            formula("priority", f"{IS_CHOSEN} ? 0 : datum.rank"),
+            formula("strong", f"isValid(datum.priority) && datum.priority <= {strongest}"),
         ],
         data=[subset("labelled", f"{is_labelled} || {IS_CHOSEN}"), subset("ringed", IS_CHOSEN)],
         scales=scales,
@@ -122,23 +122,30 @@ def scatter(
     )
 
 
-def frequency_exclusivity(kinds: Sequence[str] = ()) -> Spec:
-    """Words by FREX's ranks, `frequency` and `exclusivity`, with the leading words' corner shaded.
+def frequency_exclusivity(kinds: Sequence[str] = (), are_ranks: bool = True) -> Spec:
+    """Words by FREX's parts, `frequency` and `exclusivity`, with the leading words' corner shaded.
 
-    The words that matter all lie within a per cent of the top, so the axes show the distance from
-    the top, on a log scale.
+    Each axis is the distance from 1. The ranks that matter all lie within a per cent of the top,
+    so for ranks its scale is logarithmic.
     """
-    x = Axis("Frequency rank: more common here →", type="log")
-    y = Axis("Exclusivity rank: rarer elsewhere →", type="log")
+    if are_ranks:
+        x = Axis("Frequency rank: more common here →", type="log")
+        y = Axis("Exclusivity rank: rarer elsewhere →", type="log")
+        text = (
+            "datum.value > 1 ? '' : datum.value == 1 ? 'last' : 'top ' + format(datum.value, '~%')"
+        )
+    else:
+        x, y = Axis("Frequency: more widely used here →"), Axis("Exclusivity: rarer elsewhere →")
+        text = "inrange(datum.value, [0, 1]) ? format(1 - datum.value, '.3~f') : ''"
     spec = scatter(x, y, kinds, labels=40, strongest=LEADING_WORDS, zoom=True)
     for scale in spec["scales"][-2:]:
         scale["reverse"] = True
-    text = "datum.value > 1 ? '' : datum.value == 1 ? 'last' : 'top ' + format(datum.value, '~%')"
     for axis in spec["axes"]:
         axis |= vega.labelled(text)
+    # A logarithm has no place for the best rank, so ranks move by the least distance that any has.
+    gap = "min(1 - datum.frequency || 1, 1 - datum.exclusivity || 1)" if are_ranks else "0"
     spec["data"][0]["transform"] += [
-        # The best word is at no distance, so all move down by the smallest distance that any has.
-        formula("gap", "min(1 - datum.frequency || 1, 1 - datum.exclusivity || 1)"),
+        formula("gap", gap),
         {"type": "extent", "field": "gap", "signal": "gaps"},
         formula("x", "1 - datum.frequency + gaps[0]"),
         formula("y", "1 - datum.exclusivity + gaps[0]"),
@@ -157,7 +164,7 @@ def frequency_exclusivity(kinds: Sequence[str] = ()) -> Spec:
     edge = [
         {"type": "sequence", "start": 0, "stop": 101, "as": "step"},
         {"type": "filter", "expr": "length(data('last')) > 0"},
-        formula("x", "widest * pow(invert('x', width) / widest, pow(1 - datum.step / 100, 3))"),
+        formula("x", "invert('x', lerp([scale('x', widest), width], pow(datum.step / 100, 3)))"),
         formula("y", "1 - (1 - w) / max(cost - w / (1 - datum.x + gaps[0]), 1e-12) + gaps[0]"),
         formula("y", "max(datum.y, 1e-12)"),
     ]

@@ -5,11 +5,11 @@ from typing import Any
 
 from termwise import __version__
 from termwise.report.methods import analyses, reading, topics
-from termwise.report.methods.analyses import Options
+from termwise.report.methods.analyses import ReportOptions
 from termwise.report.methods.references import references as references
 from termwise.report.views import kind_of, origin_of
 
-_ANALYSES: dict[str, Callable[[Any, Options], Iterator[str]]] = {
+_ANALYSES: dict[str, Callable[[Any, ReportOptions], Iterator[str]]] = {
     "keywords": analyses.keywords,
     "terms": analyses.terms,
     "models": analyses.models,

@@ -9,16 +9,17 @@ if TYPE_CHECKING:
     from termwise.keyness.result import Keywords
     from termwise.profiles.terms import Terms
 
-Options = Mapping[str, Any]
+ReportOptions = Mapping[str, Any]
 
 FREX = (
     "FREX (Bischof and Airoldi 2012), the harmonic mean of a word’s ranks in frequency and in "
     "exclusivity, with weight {weight:g} on frequency"
 )
 _RANKINGS = {
-    "loglog": FREX
-    + ", among the words whose whole interval leaned the group’s way, and with those "
-    "that passed the correction first",
+    "loglog": "a form of FREX (Bischof and Airoldi 2012): the harmonic mean, with weight "
+    "{weight:g} on the first, of a word’s scaled log number of documents and its exclusivity at "
+    "the lower end of its interval. Only words whose whole interval leaned the group’s way were "
+    "scored, and those that passed the correction came first",
     "counts": FREX + ", on pooled counts",
     "g2": "the signed log-likelihood ratio G² over all four cells (Dunning 1993)",
     "chi2": "Pearson’s χ², signed, without Yates’s correction",
@@ -53,7 +54,7 @@ def comparison(result: "Keywords", verb: str) -> str:
     return f"{sentence}{near}{f', with {question.adjust} held equal' if question.adjust else ''}."
 
 
-def keywords(result: "Keywords", options: Options) -> Iterator[str]:
+def keywords(result: "Keywords", options: ReportOptions) -> Iterator[str]:
     findings = result._findings
     question = findings.design.question
     yield comparison(result, "was")
@@ -88,7 +89,7 @@ def keywords(result: "Keywords", options: Options) -> Iterator[str]:
     yield f"Words were ranked by {ranking}."
 
 
-def terms(result: "Terms", options: Options) -> Iterator[str]:
+def terms(result: "Terms", options: ReportOptions) -> Iterator[str]:
     yield (
         "Word counts were modelled with a heavy-tailed log-log rate distribution (Rennie 2005), "
         "with one parameter for each word, a tail shared by all words, and an exponent on document "
@@ -99,7 +100,7 @@ def terms(result: "Terms", options: Options) -> Iterator[str]:
     )
 
 
-def models(result: Any, options: Options) -> Iterator[str]:
+def models(result: Any, options: ReportOptions) -> Iterator[str]:
     yield (
         "Models of word counts, among them the log-log rate model (Rennie 2005), were fitted to a "
         "random part of the documents and compared by log-likelihood on the others, with standard "
@@ -107,5 +108,5 @@ def models(result: Any, options: Options) -> Iterator[str]:
     )
 
 
-def concordance(result: Any, options: Options) -> Iterator[str]:
+def concordance(result: Any, options: ReportOptions) -> Iterator[str]:
     yield f"Every use of “{result.word}” was listed in its context."

@@ -7,15 +7,9 @@ from termwise.corpus.corpus import Corpus
 from termwise.corpus.near import Surroundings
 from termwise.corpus.repeats import MIN_DOCUMENTS
 from termwise.corpus.shingles import SHINGLE
+from termwise.text.addresses import KIND_NAMES
 from termwise.text.languages import NAMES
 from termwise.text.words import WordRules
-
-_LEFT_OUT = {
-    "links": "links",
-    "mentions": "mentions",
-    "emails": "e-mail addresses",
-    "rt": "RT marks",
-}
 
 
 def sentences(corpus: Corpus) -> Iterator[str]:
@@ -27,7 +21,7 @@ def sentences(corpus: Corpus) -> Iterator[str]:
         yield f"Texts were cut into passages of about {counted(rules.segment, 'word')}."
     if rules.clean and not rules.own_tokens:
         yield "HTML, wrongly decoded characters and words broken at line ends were mended."
-        kinds = "".join(f", {name}" for kind, name in _LEFT_OUT.items() if kind not in rules.keep)
+        kinds = "".join(f", {name}" for kind, name in KIND_NAMES.items() if kind not in rules.keep)
         yield f"Placeholders{kinds} and stock notices were left out."
     if rules.drop:
         yield f"Text that matched {counted(len(rules.drop), 'given pattern')} was removed."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.display import counted
 from termwise.base.notes import collect_notes
-from termwise.report.methods.analyses import FREX, Options
+from termwise.report.methods.analyses import FREX, ReportOptions
 from termwise.report.methods.reading import word_rules
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from termwise.topics.result import Topics
 
 
-def labelling(labels: "Labels", options: Options) -> Iterator[str]:
+def labelling(labels: "Labels", options: ReportOptions) -> Iterator[str]:
     shrinkage = "" if labels.word_counts is None else " and James-Stein shrinkage of exclusivity"
     frex = FREX.format(weight=labels.frequency_weight)
     yield f"Topics were labelled by probability, lift, score and {frex}{shrinkage}."
@@ -30,7 +30,7 @@ def labelling(labels: "Labels", options: Options) -> Iterator[str]:
         )
 
 
-def fitting(topics: "Topics", options: Options) -> Iterator[str]:
+def fitting(topics: "Topics", options: ReportOptions) -> Iterator[str]:
     model = topics._model
     if model.corpus is None and model.rules.language:  # a saved model keeps only its rules
         yield from word_rules(model.rules)
@@ -42,7 +42,7 @@ def fitting(topics: "Topics", options: Options) -> Iterator[str]:
         f"{counted(len(topics.rows), 'document')} and {counted(len(topics.vocabulary), 'term')}"
         f"{'' if topics.converged else ', and was stopped before it converged'}."
     )
-    if model.mean_covariance is None:
+    if model.parameters.concentration is not None:
         yield (
             "Since the texts are short, the topics were fitted under a Dirichlet prior with each "
             "word left out of its own update (Asuncion et al. 2009), and prevalence afterwards."
@@ -70,7 +70,7 @@ def fitting(topics: "Topics", options: Options) -> Iterator[str]:
         yield from _effects(topics, options)
 
 
-def _effects(topics: "Topics", options: Options) -> Iterator[str]:
+def _effects(topics: "Topics", options: ReportOptions) -> Iterator[str]:
     from termwise.topics.effects.arguments import analysis_of
 
     model, formula, weights = topics._model, options.get("formula"), options.get("weights")
@@ -94,7 +94,7 @@ def _effects(topics: "Topics", options: Options) -> Iterator[str]:
     )
 
 
-def choice(result: Any, options: Options) -> Iterator[str]:
+def choice(result: Any, options: ReportOptions) -> Iterator[str]:
     yield (
         "Structural Topic Models (Roberts, Stewart and Airoldi 2016) with different numbers of "
         "topics were compared by document completion: a random sample of the documents lost about "

@@ -11,7 +11,7 @@ from termwise.report.views import Page, origin_of
 from termwise.text.languages import NAMES
 
 
-def described(
+def shared_context(
     result: Any,
     page: Page,
     title: str | None,

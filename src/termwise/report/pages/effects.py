@@ -9,7 +9,7 @@ from termwise.base.notes import collect_notes
 from termwise.columns.formulas.variables import is_quantity
 from termwise.labels.result import Labels
 from termwise.report.charts import basic as charts
-from termwise.report.charts.figure import along_axis, filled, in_words, verdict
+from termwise.report.charts.figure import along_axis, filled, value_labels, verdict
 from termwise.report.charts.vega import PLAIN, SERIES_COLOURS, Axis, Spec
 from termwise.report.pages.labels import described, one_topic
 from termwise.report.views import Page
@@ -111,9 +111,9 @@ def _predictions(
     """Intervals for levels, or curves for a quantity; and every topic's rows for that chart."""
     rows = topics.predict(over, by, **regression)
     values = rows["value"]
-    rows = rows.with_columns(kind=PLAIN, label=in_words(values))
+    rows = rows.with_columns(kind=PLAIN, label=value_labels(values))
     if by is not None:
-        rows = rows.with_columns(series=in_words(rows["by"]))
+        rows = rows.with_columns(series=value_labels(rows["by"]))
         rows = rows.with_columns(label=pl.format("{}, {}", "label", "series"))
     rows = rows.with_columns(tip=_tip("share", "%", 100))
     shared = ["topic", "low", "high", "kind", "tip", *(["series"] if by else [])]

@@ -13,14 +13,14 @@ from termwise.keyness.result import Keywords
 from termwise.keyness.trends import trend
 from termwise.report.charts import basic as charts
 from termwise.report.charts import scatters
-from termwise.report.charts.figure import along_axis, filled, in_words
+from termwise.report.charts.figure import along_axis, filled, value_labels
 from termwise.report.charts.vega import CONTRARY, MUTED, PLAIN, Axis, Spec, labelled, with_two_sides
 from termwise.report.pages.keyword_rows import KIND, leading
 
 PLOTTED_WORDS = 600
 FREX_METHODS = ("loglog", "counts")
 OPEN_END = 14  # a log₂ ratio; an interval that reaches beyond it is shown as open
-HOLDING = ("Holds", "Holds the other way", "Could be chance", "Not tested")
+_HOLDING = ("Holds", "Holds the other way", "Could be chance", "Not tested")
 RATE = Axis("Uses in 10,000 words", ",~r")
 
 
@@ -46,6 +46,10 @@ def _group(result: Keywords, group: Any) -> tuple[int, dict[str, Any]]:
     return number, result.groups.row(design.shown.index(number), named=True)
 
 
+def frex_spec(method: str) -> Spec:
+    return scatters.frequency_exclusivity(_HOLDING, are_ranks=method == "counts")
+
+
 def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = None) -> Spec:
     findings, weight = result._findings, frequency_weight
     number, about = _group(result, group)
@@ -58,7 +62,7 @@ def _frex(result: Keywords, group: Any = None, frequency_weight: float | None = 
     rows = rows.join(findings.rows, ["group", "word"], maintain_order="left").filter("candidate")
     labels = findings.corpus.terms[rows["word"]]
     rows = rows.select(KIND, "frequency", "exclusivity", label=labels, rank="place")
-    spec = scatters.frequency_exclusivity(HOLDING)
+    spec = frex_spec(findings.method)
     return filled(spec, rows, heading(findings.design.question, about, False), weight=weight)
 
 
@@ -152,7 +156,7 @@ def trend_chart(rows: pl.DataFrame, question: Question) -> tuple[Spec, pl.DataFr
     """The chart for rows of `keyness.trends.trend`, and those rows as it needs them."""
     values = rows["x"]
     rows = rows.with_columns(
-        pl.col("rate", "low", "high") * 1e4, label=in_words(values), kind=PLAIN
+        pl.col("rate", "low", "high") * 1e4, label=value_labels(values), kind=PLAIN
     )
     if values.dtype == pl.Enum:
         return charts.intervals(replace(RATE, zero=True)), rows.drop("x").rename({"rate": "value"})

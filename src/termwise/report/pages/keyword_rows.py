@@ -22,7 +22,7 @@ _SMALL_EXCERPT_BUDGET = 75_000
 _ROWS_AN_EXCERPT = 3  # in bytes: room that rows leave goes to excerpts
 _DEEPEST = 100
 _MOST_GROUPS = 100  # for one word
-_HOLDING_WEIGHT, _CHIEF_WEIGHT = 3, 20
+_HOLDING_WEIGHT, _MAIN_GROUP_WEIGHT = 3, 20
 _KEYS = ["group", "word"]
 
 KIND = verdict("log_ratio")
@@ -32,9 +32,9 @@ KIND = verdict("log_ratio")
 class PageRows:
     """Some of a result's `rows`, by word, and the lists that lead at each weight.
 
-    A row's `turn` is its best place in a list, its `use` is its group's place among the word's
-    users, and `demand` says how likely the word is to be looked up. A word is `complete` if the
-    page has all its rows.
+    Rows gain their `best_place` in any list, their `group_rank` among the groups that use the word,
+    and a `priority` for how likely the word is to be looked up. A word is `complete` if the page
+    has all its rows.
     """
 
     rows: pl.DataFrame
@@ -60,11 +60,11 @@ def select(findings: Findings, weights: list[float], underused: bool) -> PageRow
     avoided = leading(findings, depth, underused=True)
     favoured = leaders[weights.index(findings.frequency_weight)]
     later = pl.concat([*leaders, avoided]).with_columns(pl.col("place") + _DEEPEST)
-    turns = pl.concat([avoided if underused else favoured, later]).group_by(_KEYS).min()
+    best_places = pl.concat([avoided if underused else favoured, later]).group_by(_KEYS).min()
     rows = findings.rows.with_columns(KIND).join(
-        turns.rename({"place": "turn"}), _KEYS, "left", maintain_order="left"
+        best_places.rename({"place": "best_place"}), _KEYS, "left", maintain_order="left"
     )
-    rows = _within_budget(rows, ROW_BUDGET - turns.height).sort("word", "group")
+    rows = _within_budget(rows, ROW_BUDGET - best_places.height).sort("word", "group")
     # What the list passes over, before its last word, is a fragment of a phrase.
     last_listed = pl.col("rank").filter(pl.col("place").is_not_null()).max().over("group")
     rows = rows.join(favoured, _KEYS, "left", maintain_order="left").with_columns(
@@ -74,41 +74,37 @@ def select(findings: Findings, weights: list[float], underused: bool) -> PageRow
 
 
 def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
-    """The listed rows, and `room` others, for the words in most demand.
+    """The listed rows, and `room` others, for the words of highest priority.
 
-    A third of the room gives many words their chief group. The rest gives fewer all their groups.
+    A third of the room gives many words their main group. The rest gives fewer all their groups.
     """
-    is_listed, stands_out = pl.col("turn").is_not_null(), pl.col("kind") <= CONTRARY
+    is_listed, stands_out = pl.col("best_place").is_not_null(), pl.col("kind") <= CONTRARY
     weight = pl.when((stands_out | is_listed).any()).then(_HOLDING_WEIGHT).otherwise(1)
     words = rows.group_by("word").agg(
-        is_first=(pl.col("turn") <= 2 * LEADING_WORDS).any(),
-        demand=pl.col("documents").sum() * weight,
+        is_first=(pl.col("best_place") <= 2 * LEADING_WORDS).any(),
+        priority=pl.col("documents").sum() * weight,
         size=pl.len(),
         cost=(~is_listed).sum().clip(0, _MOST_GROUPS),
     )
-    words = words.sort("is_first", "demand", "word", descending=[True, True, False])
-    chiefs = 0 if words["cost"].sum() <= room else room // 3
+    words = words.sort("is_first", "priority", "word", descending=[True, True, False])
+    singles = 0 if words["cost"].sum() <= room else room // 3
     words = words.with_columns(
-        groups=pl.when(pl.col("cost").cum_sum() <= room - chiefs)
+        groups=pl.when(pl.col("cost").cum_sum() <= room - singles)
         .then(_MOST_GROUPS)
-        .otherwise(pl.int_range(pl.len()) < chiefs)
+        .otherwise(pl.int_range(pl.len()) < singles)
     )
-    rows = rows.join(words, "word", maintain_order="left").filter(
-        is_listed | (pl.col("groups") > 0)
-    )
-    rows = rows.with_columns(
-        use=pl.struct(pl.col("kind") == PLAIN, "count")
-        .rank("ordinal", descending=True)
-        .over("word")
-    )
-    rows = rows.filter(is_listed | (pl.col("use") <= pl.col("groups")))
+    rows = rows.join(words, "word", maintain_order="left")
+    rows = rows.filter(is_listed | (pl.col("groups") > 0))
+    claim = pl.struct(pl.col("kind") == PLAIN, "count")  # a group in which it holds comes first
+    rows = rows.with_columns(group_rank=claim.rank("ordinal", descending=True).over("word"))
+    rows = rows.filter(is_listed | (pl.col("group_rank") <= pl.col("groups")))
     return rows.with_columns(complete=pl.len().over("word") == pl.col("size"))
 
 
 def trends(findings: Findings, rows: pl.DataFrame) -> pl.DataFrame:
     """The trends of the words likeliest to be read, each under its family's first `group`."""
-    is_listed = (pl.col("turn") <= _DEEPEST).fill_null(False)
-    wanted = rows.sort(is_listed, "demand", descending=True, maintain_order=True)
+    is_listed = (pl.col("best_place") <= _DEEPEST).fill_null(False)
+    wanted = rows.sort(is_listed, "priority", descending=True, maintain_order=True)
     firsts = {one: family.start for family in findings.design.families for one in family}
     wanted = wanted.select(pl.col("group").replace_strict(firsts), "word")
     return trend(findings, wanted.unique(maintain_order=True).head(TREND_BUDGET))
@@ -118,20 +114,20 @@ def excerpts(findings: Findings, rows: pl.DataFrame, most: int) -> pl.DataFrame:
     """`parts` of texts, every second one being the word, for the rows at each `place`.
 
     The overview's words get the `most`. Then each listed row gets one, and then the rows in most
-    documents, above all in a word's chief group. What room is left is shared evenly.
+    documents, above all in a word's main group. What room is left is shared evenly.
     """
-    corpus, turn = findings.corpus, pl.col("turn")
+    corpus, best_place = findings.corpus, pl.col("best_place")
     budget = EXCERPT_BUDGET + max(ROW_BUDGET - rows.height, 0) // _ROWS_AN_EXCERPT
     if corpus.lengths.sum() <= SMALL_CORPUS:
         budget = _SMALL_EXCERPT_BUDGET
     rows = rows.with_row_index("place").filter(pl.col("count") > 0)
-    is_first = (turn <= LEADING_WORDS).fill_null(False)
+    is_first = (best_place <= LEADING_WORDS).fill_null(False)
     first = rows.filter(is_first).height
     for_first = min(most, max(2, budget // max(2 * first, 1)))
     room = max(budget - first * for_first, 0)
     for_others = min(most, max(1, room // max(rows.height - first, 1)))
-    weight = pl.when(pl.col("use") == 1).then(_CHIEF_WEIGHT).otherwise(1)
-    order = is_first, (turn <= _DEEPEST).fill_null(False), pl.col("documents") * weight
+    weight = pl.when(pl.col("group_rank") == 1).then(_MAIN_GROUP_WEIGHT).otherwise(1)
+    order = is_first, (best_place <= _DEEPEST).fill_null(False), pl.col("documents") * weight
     wanted = rows.sort(order, descending=True, maintain_order=True).head(first + room)
     wanted = wanted.select(
         pl.col(_KEYS).cast(pl.Int32),

@@ -13,11 +13,10 @@ from termwise.keyness.printing import falls, heading, per_unit
 from termwise.keyness.result import Keywords
 from termwise.labels.quality import BURST_SHARE
 from termwise.report.charts import basic as charts
-from termwise.report.charts import scatters
 from termwise.report.methods.analyses import comparison
 from termwise.report.pages import keyword_charts, keyword_rows, lookup, slider
 from termwise.report.pages.keyword_charts import CHARTS as CHARTS
-from termwise.report.pages.keyword_charts import FREX_METHODS, HOLDING, PLOTTED_WORDS, RATE
+from termwise.report.pages.keyword_charts import FREX_METHODS, PLOTTED_WORDS, RATE
 from termwise.report.pages.keyword_rows import KIND, PageRows
 from termwise.report.views import Page
 
@@ -46,6 +45,7 @@ def page(
         "score": _SCORES.get(findings.method, "FREX"),
         "weight": weight,
         "weights": weights,
+        "holdingFirst": findings.method == "loglog",
         "plotted": PLOTTED_WORDS,
         "openEnd": keyword_charts.OPEN_END,
         "burst": BURST_SHARE,
@@ -58,7 +58,7 @@ def page(
         "omitted": "is in the texts, but not on this page: either no listed group uses it, or it "
         f"was too rare for the page’s size. `--out` writes every row.{lookup.how_to_read(corpus)}",
         "noExcerpts": _why_no_excerpts(result, excerpts),
-        "frex": scatters.frequency_exclusivity(HOLDING),
+        "frex": keyword_charts.frex_spec(findings.method),
         "rates": charts.bars(RATE),
         "figures": {"sides": keyword_charts.sides(result)} if has_sides else {},
     }
@@ -101,7 +101,7 @@ def _renumbered(
 
     # Distances from the top keep their digits when they are rounded.
     gaps = {
-        f"{name}_gap": pl.when(pl.col("candidate") | pl.col("turn").is_not_null()).then(
+        f"{name}_gap": pl.when(pl.col("candidate") | pl.col("best_place").is_not_null()).then(
             1 - pl.col(name)
         )
         for name in ("frequency", "exclusivity")

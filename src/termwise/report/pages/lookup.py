@@ -8,15 +8,12 @@ import polars as pl
 from termwise.base.wording import worded
 from termwise.corpus.corpus import Corpus
 from termwise.report.views import Page
+from termwise.text.addresses import KIND_NAMES
 from termwise.text.words import WordRules
 
 FORM_BUDGET = 150_000
-# What a reader types for each kind of token that cleaning leaves out, and its name.
-_LEFT_OUT = {
-    "mentions": (r"^@\S", "mentions"),
-    "links": (r"^(\w+://|www\.)\S", "links"),
-    "emails": (r"^\S+@\S+\.\S", "e-mail addresses"),
-}
+# What a reader types for each kind of token that cleaning leaves out.
+_LEFT_OUT = {"mentions": r"^@\S", "links": r"^(\w+://|www\.)\S", "emails": r"^\S+@\S+\.\S"}
 
 
 def as_code(argument: str) -> str:
@@ -50,9 +47,9 @@ def with_word_index(page: Page, corpus: Corpus | None, private: bool) -> Page:
     }
     rules = WordRules(clean=False) if corpus is None else corpus.rules
     reasons, filters = _reasons(corpus, is_complete) | {"omitted": page.data["omitted"]}, {}
-    for kind, (pattern, name) in _LEFT_OUT.items():
+    for kind, pattern in _LEFT_OUT.items():
         if rules.clean and not rules.own_tokens and kind not in rules.keep:
-            filters[kind] = pattern
+            filters[kind], name = pattern, KIND_NAMES[kind]
             reasons[kind] = (
                 f"was not counted: {name} are left out. {as_code(f'keep={kind!r}')} keeps them."
             )

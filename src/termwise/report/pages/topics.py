@@ -145,7 +145,7 @@ def _wording(
 ) -> Spec:
     """`levels` are the two to compare, of which the second is on the right."""
     rows, one = _wording_rows(topics), labels_view.one_topic(topics.label(names=names), topic)
-    known = topics.wording()["level"].unique(maintain_order=True).to_list()
+    known = topics._model.content.levels if topics._model.content else []
     pair = known[:2] if levels is None else [str(level) for level in levels]
     if len(set(pair)) != 2 or len(pair) != 2:
         raise TermwiseError(f"levels must be two different levels, as in levels={known[:2]}.")

@@ -34,10 +34,14 @@ function ranked(one, avoided = false) {
     row.score = weight === data.weight ? row.ownScore : row.frequency_gap === null ? 0 : frexOf(row, weight);
     row.rank = places.get(row.word) ?? null;
   }
-  const later = (row) => (avoided ? (row.log_ratio_high ?? 1e9) : row.count ? -(row.score ?? -1e9) : 2e9);
+  const merit = (row) => row.score + (data.holdingFirst && row.kind === PLAIN);
+  const later = (row) => (avoided ? (row.log_ratio_high ?? 1e9) : row.count ? -merit(row) : 1e300);
   const lean = (row) => (row.log_ratio === null ? row.count : Math.max(row.log_ratio_low, -99));
   const rows = rowsOfGroup(one).toSorted((a, b) => (a.rank ?? 1e9) - (b.rank ?? 1e9) || later(a) - later(b) || lean(b) - lean(a));
   rows.forEach((row, place) => (row.order = place));
+  // As in the result's table, a word that does not hold scores no more than those that do.
+  const least = rows.reduce((low, row) => (row.kind === PLAIN && row.candidate ? Math.min(low, row.score) : low), Infinity);
+  if (data.holdingFirst) for (const row of rows) if (row.kind !== PLAIN) row.score = Math.min(row.score, least);
   return rows;
 }
 
