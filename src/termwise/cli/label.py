@@ -90,13 +90,13 @@ def label(
     output.announce(labels)
     output.write_report(labels, shown=documents)
     if quality:
-        output.emit(lambda: [quality_grid(labels)], labels.quality, lambda: labels.quality)
+        output.emit(lambda: [quality_grid(labels)], labels.quality)
     elif content_words:
         lists = labels.content_words(output.top)
-        output.emit(lambda: content_grids(labels, output.top), lists, lambda: lists)
+        output.emit(lambda: content_grids(labels, output.top), lists)
     elif documents and output.format != "table":
         shown = labels.documents(documents)
-        output.emit(lambda: [document_grid(labels, documents)], shown, lambda: shown)
+        output.emit(lambda: [document_grid(labels, documents)], shown)
     else:
         output.emit(
             lambda: label_grids(labels, output.top, documents or 0),

@@ -54,7 +54,7 @@ def terms(
         comparison = tw.compare_models(corpus)
         output.announce(comparison)
         output.write_report(comparison)
-        output.emit(comparison.grids, comparison.table, lambda: comparison.table)
+        output.emit(comparison.grids, comparison.table)
         return
 
     result = tw.terms(corpus)
@@ -66,7 +66,7 @@ def terms(
     elif surprising:
         pairs = result.surprising(output.top)
         flat = pairs.drop("spans", strict=False)
-        output.emit(lambda: [surprise_grid(pairs)], flat, lambda: flat)
+        output.emit(lambda: [surprise_grid(pairs)], flat)
     else:
         by = (sort or "count").replace("-", "_")
         whole = result.top(len(corpus.terms), by)
@@ -84,4 +84,4 @@ def _show_words(result: "Terms", words: list[str], output: Output) -> None:
     histograms = [result.word(word) for word in distinct.values()]
     profile = term_grid(in_vocabulary_order(result)[list(distinct)], "")
     table = pl.concat(histograms)
-    output.emit(lambda: [profile, *map(histogram_grid, histograms)], table, lambda: table)
+    output.emit(lambda: [profile, *map(histogram_grid, histograms)], table)

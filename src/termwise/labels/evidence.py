@@ -61,7 +61,7 @@ class TopicUsage:
         chosen = (block[-rows.start % step :: step] for rows, block in self._blocks())
         return np.vstack([estimate_shares(block, self._word_factors) for block in chosen])
 
-    def bears_out(self, shares: Floats) -> bool:
+    def agrees_with(self, shares: Floats) -> bool:
         """Whether these can be the topic shares of these documents, in this order."""
         step = 1 + len(shares) // _SAMPLE
         ours, theirs = self.estimate_shares(step), shares[::step]
@@ -132,7 +132,7 @@ def find_shares(
         shares = check_document_topic(source.document_topic, matrix)
         with suppress(TermwiseError):  # they are for another number of documents
             shares = shares[corpus.match_rows(shares, len(shares), "The model")]
-            if evidence.bears_out(shares):
+            if evidence.agrees_with(shares):
                 return shares
     note("The documents' topic shares are estimated from their words.")
     return evidence.estimate_shares()

@@ -116,9 +116,9 @@ def _label(
         figures |= quality.coherence(blocks, usage["documents"].to_numpy(), likeliest).to_dict()
     figures["share"] = _sizes(source, matrix, shares)
 
-    core = Frex(matrix.row, len(matrix), counts)
-    baseline = core.totals if counts is None else counts
-    ranking = Ranking(matrix, terms, core, baseline, frequency_weight, robust, usage)
+    ranker = Frex(matrix.row, len(matrix), counts)
+    baseline = ranker.totals if counts is None else counts
+    ranking = Ranking(matrix, terms, ranker, baseline, frequency_weight, robust, usage)
     _note_gaps(matrix, counts, usage)
     labels = Labels(
         quality.as_table(numbers, figures),

@@ -31,9 +31,13 @@ def label_grids(labels: "Labels", top: int = 7, documents: int = 0) -> list[Grid
     return [*grids, document_grid(labels, documents)] if documents else grids
 
 
-def _headings(labels: "Labels") -> dict[int, str]:
-    names = labels.names
-    return {topic: f"{topic} {names.get(topic, '')}".rstrip() for topic in labels.topics}
+def topic_headings(labels: "Labels", words: int = 0) -> dict[int, str]:
+    """Each topic's number, and its name or else its first `words` words."""
+    first, names = labels.words(n=words) if words else {}, labels.names
+    return {
+        topic: f"{topic} {names.get(topic) or ', '.join(first.get(topic, ()))}".rstrip()
+        for topic in labels.topics
+    }
 
 
 def word_grid(labels: "Labels", top: int) -> Grid:
@@ -45,7 +49,7 @@ def word_grid(labels: "Labels", top: int) -> Grid:
         word = pl.when(is_burst).then(word + "*").otherwise(word)
     table = table.with_columns(shown=word)
     lines = table.group_by("topic", "measure", maintain_order=True).agg("shown")
-    headings, rows = _headings(labels), []
+    headings, rows = topic_headings(labels), []
     for topic, measure, words in lines.iter_rows():
         rows.append([headings.pop(topic, ""), _TITLES[measure], ", ".join(words)])
     marked = (table["shown"] != table["term"]).any()
@@ -59,7 +63,7 @@ def content_grids(labels: "Labels", top: int) -> list[Grid]:
         return []
     table = labels.content_words(top).select(
         "kind",
-        Topic=pl.col("topic").replace_strict(_headings(labels), return_dtype=pl.String),
+        Topic=pl.col("topic").replace_strict(topic_headings(labels), return_dtype=pl.String),
         Level="level",
         Words="term",
     )
@@ -80,7 +84,7 @@ def quality_grid(labels: "Labels") -> Grid:
         "Effective documents": ("effective_documents", ",.0f"),
         "Stability": ("stability", ".0%"),
     }
-    cells = {"Topic": list(_headings(labels).values())}
+    cells = {"Topic": list(topic_headings(labels).values())}
     for title, (column, style) in figures.items():
         values = labels.quality.get_column(column, default=[])
         cells[title] = ["" if value is None else format(value, style) for value in values]
@@ -94,7 +98,7 @@ def quality_grid(labels: "Labels") -> Grid:
 
 
 def document_grid(labels: "Labels", n: int) -> Grid:
-    table, headings = labels.documents(n), _headings(labels)
+    table, headings = labels.documents(n), topic_headings(labels)
     header = ["Topic", "Share", "Id" if "id" in table.columns else "Row"]
     rows = [
         [

@@ -68,10 +68,10 @@ def as_table(numbers: Ints, figures: dict[str, Any]) -> pl.DataFrame:
 
 def _exclusivity(matrix: TopicMatrix, likeliest: list[Ints]) -> list[float]:
     """stm's: the sum of unshrunk FREX over each topic's most probable words."""
-    core = Frex(matrix.row, len(matrix), None)
+    ranker = Frex(matrix.row, len(matrix), None)
 
     def one(k: int) -> float:
-        ranks = core.ranks(k, likeliest[k][:TOP_WORDS])
+        ranks = ranker.ranks(k, likeliest[k][:TOP_WORDS])
         return float(harmonic(*ranks, 1 - _EXCLUSIVITY_WEIGHT).sum())
 
     return matrix.map(one)

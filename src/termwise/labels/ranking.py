@@ -102,8 +102,8 @@ class Ranking:
 
         work = scratch("values", len(logs))
 
-        def frex(core: Frex, row: Floats) -> Floats:
-            return core.scores(row, self.frequency_weight, work)
+        def frex(ranker: Frex, row: Floats) -> Floats:
+            return ranker.scores(row, self.frequency_weight, work)
 
         lists = [best(probabilities), best(frex(self.frex, probabilities))]
         np.subtract(logs, token_logs, out=work)

@@ -13,6 +13,7 @@ from termwise.base.arrays import Floats, Ints
 from termwise.base.display import Grid, counted
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.result import Result
+from termwise.io.frames import as_list
 from termwise.labels.content import ContentEffects, content_lists
 from termwise.labels.printing import label_grids
 from termwise.labels.ranking import Ranking, best_words
@@ -288,8 +289,7 @@ class Labels(Result):
         >>> labels.select([1]).topics
         [1]
         """
-        several = isinstance(topics, Iterable) and not isinstance(topics, str)
-        numbers = dict.fromkeys(map(self._number, topics if several else [topics]))
+        numbers = dict.fromkeys(map(self._number, as_list(topics)))
         places = {topic: place for place, topic in enumerate(self.topics)}
         return replace(self, quality=self.quality[[places[number] for number in numbers], :])
 

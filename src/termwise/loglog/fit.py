@@ -152,8 +152,8 @@ def _log_posterior(
     for rows in gradient, hessian, hessian.swapaxes(0, 1):
         rows[0] *= slope
         rows[1] = tail * rows[0] - tail**2 * rows[1]
-    bend = by_b * slope * (1 + slope * np.exp(-excess / tail))
-    hessian[:2, :2] += np.array([[1, tail], [tail, tail**2]])[..., None] * bend
+    curvature = by_b * slope * (1 + slope * np.exp(-excess / tail))
+    hessian[:2, :2] += np.array([[1, tail], [tail, tail**2]])[..., None] * curvature
     hessian[1, 1] += 2 * tail**3 * by_a - tail**2 * by_b * slope
     gradient[0] += prior * (1 - excess)
     hessian[0, 0] -= prior * excess

@@ -89,8 +89,9 @@ def fit_groups(
     at_nodes = bands.lengths[:, None], nodes.values + shifts[:, None], tail
     by_class = np.vstack([documents.reshape(n_classes, n_bands), bands.documents])  # and pooled
     zero_slopes = _with_changes(np.einsum("cb,bn->cn", by_class, score(0, *at_nodes)))
-    holders = np.einsum("b,bn->n", bands.documents, -np.expm1(log_zero(*at_nodes)))
-    holders = np.maximum.accumulate(holders)  # how many documents would hold a word at each node
+    # How many documents would hold a word at each node.
+    frequencies = np.einsum("b,bn->n", bands.documents, -np.expm1(log_zero(*at_nodes)))
+    frequencies = np.maximum.accumulate(frequencies)
 
     wide = Nodes.covering(nodes.values[0] + shifts[0], nodes.values[-1] + shifts[-1], _STEP)
     offsets = np.tile(wide.position(nodes.values[0] + shifts), n_classes)
@@ -98,19 +99,19 @@ def fit_groups(
     slopes = log_step_slope(distinct[:, None], np.exp(wide.values), tail)
     tables = zero_slopes, _with_changes(slopes - slopes[0]), offsets
     # A word that a class lacks settles where the zeros' pull down equals the prior's pull up.
-    places = np.arange(len(holders) - 1.0)
+    places = np.arange(len(frequencies) - 1.0)
     balances = np.maximum.accumulate(places - zero_slopes[:-1, :-1, 0] * spread**2 / _STEP, axis=1)
     absent = _with_changes(np.column_stack([np.interp(places, b, places) for b in balances]), 0)
     beta = np.empty((len(words), 2 * n_classes), np.float32)
 
     def fit_run(run: Ints) -> Floats:
         cells, first = tally.cells(run), np.searchsorted(words, run[0])
-        starts = np.interp(cells.sums(cells.documents), holders[:-2], places[:-1])
+        starts = np.interp(cells.sums(cells.documents), frequencies[:-2], places[:-1])
         positions = np.empty((len(run), 2 * n_classes))
-        node_words = np.zeros((2 * n_classes, len(holders)))
+        node_words = np.zeros((2 * n_classes, len(frequencies)))
         each_cell = cells.strata, np.searchsorted(distinct, cells.counts), cells.documents
         _fit_words(tables, each_cell, cells.bounds, starts, spread, absent, positions)
-        _add_complements(holders, sizes, positions, node_words)
+        _add_complements(frequencies, sizes, positions, node_words)
         positions *= _STEP
         np.add(positions, nodes.values[0], out=beta[first : first + len(run)])
         return node_words
@@ -140,8 +141,8 @@ def _posterior_mode(
     at, low, high, pull = centre, 0.0, zero_slopes.shape[1] - 2.0, _STEP / spread**2
     for _ in range(60):
         node = int(at)
-        bend = zero_slopes[np.uint64(label), np.uint64(node), 1]
-        slope = zero_slopes[np.uint64(label), np.uint64(node), 0] + (at - node) * bend
+        curvature = zero_slopes[np.uint64(label), np.uint64(node), 1]
+        slope = zero_slopes[np.uint64(label), np.uint64(node), 0] + (at - node) * curvature
         for cell in range(np.uint64(first), np.uint64(last)):
             there, row = at + offsets[np.uint64(strata[cell])], np.uint64(rows[cell])
             node = int(there)
@@ -149,10 +150,10 @@ def _posterior_mode(
             slope += documents[cell] * (
                 cell_slopes[row, np.uint64(node), 0] + (there - node) * change
             )
-            bend += documents[cell] * change
+            curvature += documents[cell] * change
         slope -= pull * (at - centre)
         low, high = (at, high) if slope > 0 else (low, at)
-        step = min(max(slope / (pull + abs(bend)), -0.5 / _STEP), 0.5 / _STEP)
+        step = min(max(slope / (pull + abs(curvature)), -0.5 / _STEP), 0.5 / _STEP)
         at = at + step if low <= at + step <= high else (low + high) / 2
         if abs(step) < 0.5:
             break
@@ -188,7 +189,9 @@ def _fit_words(
 
 
 @kernel
-def _add_complements(holders: Floats, sizes: Floats, positions: Floats, node_words: Floats) -> None:
+def _add_complements(
+    frequencies: Floats, sizes: Floats, positions: Floats, node_words: Floats
+) -> None:
     """Place each complement where as many documents hold the word as in the other classes."""
     n_classes, n_documents = len(sizes), 0.0
     for size in sizes:
@@ -198,16 +201,20 @@ def _add_complements(holders: Floats, sizes: Floats, positions: Floats, node_wor
         for label in range(n_classes):
             node = int(positions[word, label])
             share = positions[word, label] - node
-            own = sizes[label] * (holders[node] + share * (holders[node + 1] - holders[node]))
+            own = sizes[label] * (
+                frequencies[node] + share * (frequencies[node + 1] - frequencies[node])
+            )
             positions[word, n_classes + label], total = own, total + own
         node = int(positions[word, 0])
         for label in range(n_classes):
             rest = (total - positions[word, n_classes + label]) / max(n_documents - sizes[label], 1)
-            while node > 0 and holders[node] > rest:  # the last class's node is seldom far off
+            while node > 0 and frequencies[node] > rest:  # the last class's node is seldom far off
                 node -= 1
-            while node < len(holders) - 3 and holders[node + 1] < rest:
+            while node < len(frequencies) - 3 and frequencies[node + 1] < rest:
                 node += 1
-            share = (rest - holders[node]) / max(holders[node + 1] - holders[node], 1e-300)
+            share = (rest - frequencies[node]) / max(
+                frequencies[node + 1] - frequencies[node], 1e-300
+            )
             positions[word, n_classes + label] = node + min(max(share, 0.0), 1.0)
         for model in range(2 * n_classes):
             node = int(positions[word, model])

@@ -28,10 +28,10 @@ def fit_quickly(
     the method of moments, on the number of thresholds 1, 2, 4, ... that the word's counts reach.
     Like the likelihood's slope, that number hardly grows in a burst.
     """
-    holders, reached = reduce(np.add, map(_doublings, blocks())).T
-    check_some_counts(holders.sum())
+    document_frequency, reached = reduce(np.add, map(_doublings, blocks())).T
+    check_some_counts(document_frequency.sum())
     bands = Bands.of(lengths)
-    sample = even_sample(holders, np.flatnonzero(holders), _SHAPE_CELLS)
+    sample = even_sample(document_frequency, np.flatnonzero(document_frequency), _SHAPE_CELLS)
     sampled = sparse.vstack([block[:, sample] for block in blocks()], "csr")
     tally, words = tally_matrix(sampled, bands.of_document), np.arange(len(sample))
     shape = fit_shape(tally, bands.lengths, bands.documents, words, length_exponent)
@@ -49,7 +49,7 @@ def fit_quickly(
     beta = np.interp(np.log(distinct + PRIOR_DOCUMENTS), np.log(expected + 1e-300), nodes)
     return replace(
         shape, beta=beta[places], beta_error=np.interp(beta, nodes, errors)[places]
-    ), holders
+    ), document_frequency
 
 
 def _doublings(counts: Sparse) -> Ints:

@@ -118,11 +118,11 @@ def _newton_step(
     # 2. Eliminate the levels, which leaves a small system in the shapes (the Schur complement).
     follow = hessian[0, 1:] / curvature
     slope = problem.pooled(gradient[1:] + follow * gradient[0])
-    bend = problem.pooled(hessian[1:, 1:] + follow[:, None] * hessian[0, 1:])
+    reduced = problem.pooled(hessian[1:, 1:] + follow[:, None] * hessian[0, 1:])
     # 3. Solve it for the shapes that no bound holds back, always going uphill.
     free = problem.can_move(shapes, slope)
     for _ in shapes:
-        sizes, axes = np.linalg.eigh((bend * free * free[:, None]).T)
+        sizes, axes = np.linalg.eigh((reduced * free * free[:, None]).T)
         step = np.einsum("wij,wj,wkj,kw->iw", axes, 1 / (np.abs(sizes) + 1e-9), axes, slope * free)
         free &= problem.can_move(shapes, step)
     room = np.abs(np.where(step > 0, problem.bounds[1], problem.bounds[0]) - shapes)

@@ -10,7 +10,7 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import helper, kernel
 
-TAPS = 6
+NODES_USED = 6
 _SMALL_COUNTS = 64  # nearly every count is below this, and is its own row of a table
 
 
@@ -70,8 +70,8 @@ def _look_up(table: Floats, positions: Floats, found: Floats) -> None:
         node = int(positions[point])
         weights = _weights(positions[point] - node)
         for column in range(table.shape[1]):
-            for tap in range(TAPS):
-                found[point, column] += weights[tap] * table[np.uint64(node - 2 + tap), column]
+            for near in range(NODES_USED):
+                found[point, column] += weights[near] * table[np.uint64(node - 2 + near), column]
 
 
 @kernel
@@ -103,13 +103,13 @@ def sum_cells(
             w = _weights(position - node)
             at = (rows[cell] * n_nodes + node - 2) * 6
             f = u = uu = fa = ua = faa = 0.0
-            for tap in range(TAPS):
-                f += w[tap] * flat[np.uint64(at + 6 * tap)]
-                u += w[tap] * flat[np.uint64(at + 6 * tap + 1)]
-                uu += w[tap] * flat[np.uint64(at + 6 * tap + 2)]
-                fa += w[tap] * flat[np.uint64(at + 6 * tap + 3)]
-                ua += w[tap] * flat[np.uint64(at + 6 * tap + 4)]
-                faa += w[tap] * flat[np.uint64(at + 6 * tap + 5)]
+            for near in range(NODES_USED):
+                f += w[near] * flat[np.uint64(at + 6 * near)]
+                u += w[near] * flat[np.uint64(at + 6 * near + 1)]
+                uu += w[near] * flat[np.uint64(at + 6 * near + 2)]
+                fa += w[near] * flat[np.uint64(at + 6 * near + 3)]
+                ua += w[near] * flat[np.uint64(at + 6 * near + 4)]
+                faa += w[near] * flat[np.uint64(at + 6 * near + 5)]
             n, t = weights[cell], log_lengths[stratum]
             v, b, bb, a, ba, aa = (
                 v + n * f,
@@ -152,8 +152,8 @@ def look_up_counts(
             position = positions[np.uint64(words[cell])] + shifts[document]
             node = int(position)
             weights, total = _weights(position - node), 0.0
-            for tap in range(TAPS):
-                total += weights[tap] * table[np.uint64(row), np.uint64(node - 2 + tap)]
+            for near in range(NODES_USED):
+                total += weights[near] * table[np.uint64(row), np.uint64(node - 2 + near)]
             found[cell] *= total
 
 

@@ -15,6 +15,7 @@ from termwise.base.progress import progress
 from termwise.base.result import Result
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.corpus.shingles import SHINGLE
 from termwise.loglog.laws import log_likelihoods
 from termwise.profiles.baselines import MODELS, OURS, fit_laws
 from termwise.profiles.printing import comparison_grids
@@ -22,7 +23,6 @@ from termwise.profiles.printing import comparison_grids
 _FEWEST_SAMPLED = 20  # texts, however long they are
 _FEWEST_HELD_OUT = 10  # held-out texts; with fewer, a standard error means little
 _LEAST_DOCUMENTS = 2
-_LONG_TEXT = 10  # words; where copies were kept, those of such a text must not judge each other
 _FREQUENCIES = {"under 0.1%": 0.0, "0.1% to 1%": 0.001, "1% to 10%": 0.01, "10% or more": 0.1}
 
 
@@ -134,8 +134,8 @@ def compare_models(
     cut = int(np.searchsorted(texts, n_held_out))
     counts, lengths = _gather(corpus, documents), corpus.lengths[documents].astype(np.int64)
     # Choosing words by the training side alone leaks nothing, and leaves no model a word to guess.
-    holders = counts[cut:].getnnz(axis=0)
-    words = np.flatnonzero(holders >= _LEAST_DOCUMENTS)
+    document_frequency = counts[cut:].getnnz(axis=0)
+    words = np.flatnonzero(document_frequency >= _LEAST_DOCUMENTS)
     train, test = counts[cut:][:, words], counts[:cut][:, words]
     if not test.nnz:
         raise TermwiseError(
@@ -165,7 +165,7 @@ def compare_models(
     return ModelComparison(
         corpus,
         _overall(by_text, text_tokens),
-        _by_frequency(by_word, word_tokens, holders[words] / train.shape[0]),
+        _by_frequency(by_word, word_tokens, document_frequency[words] / train.shape[0]),
         np.sort(documents[cut:]),
         np.sort(documents[:cut]),
         words,
@@ -178,7 +178,7 @@ def _sample(corpus: Corpus, seed: int, max_words: int) -> tuple[Ints, Ints]:
     """Documents in random order, and a rising number for each that copies of a long text share."""
     order = np.argsort(corpus.hashes, kind="stable")
     hashes = corpus.hashes[order]
-    is_new = np.append(True, hashes[1:] != hashes[:-1]) | (corpus.lengths[order] < _LONG_TEXT)
+    is_new = np.append(True, hashes[1:] != hashes[:-1]) | (corpus.lengths[order] < SHINGLE)
     texts = np.random.default_rng(seed).permutation(is_new.sum())[np.cumsum(is_new) - 1]
     fitting = np.searchsorted(
         np.cumsum(np.bincount(texts, corpus.lengths[order])), max_words, "right"

@@ -46,8 +46,8 @@ def frex(logbeta: Any, frequency_weight: float = 0.5, word_counts: Any = None) -
            [0.8 , 0.33, 0.8 ]])
     """
     check_share("frequency_weight", frequency_weight)
-    matrix, core = _prepare(logbeta, word_counts)
-    return _replace_rows(matrix, lambda row: core.scores(row, frequency_weight, row))
+    matrix, ranker = _prepare(logbeta, word_counts)
+    return _replace_rows(matrix, lambda row: ranker.scores(row, frequency_weight, row))
 
 
 def james_stein(logbeta: Any, word_counts: Any) -> Floats:
@@ -72,8 +72,8 @@ def james_stein(logbeta: Any, word_counts: Any) -> Floats:
     array([[0.5 , 0.73, 0.5 ],
            [0.5 , 0.27, 0.5 ]])
     """
-    matrix, core = _prepare(logbeta, word_counts)
-    return _replace_rows(matrix, lambda row: np.copyto(row, core.shares(row)))
+    matrix, ranker = _prepare(logbeta, word_counts)
+    return _replace_rows(matrix, lambda row: np.copyto(row, ranker.shares(row)))
 
 
 def harmonic(frequency: Floats, exclusivity: Floats, frequency_weight: float) -> Floats:

@@ -3,21 +3,21 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from termwise.base.arrays import Floats, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.matrices import check_counts
 from termwise.io.frames import check_same_order, index_of
+from termwise.sklearn.counts import OnCounts
 from termwise.topics.choose import log_likelihoods
 from termwise.topics.fit import fit_topics
 from termwise.topics.prevalence import as_table
 from termwise.topics.transform import infer
 
 
-class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, OnCounts):  # type: ignore[misc]
     """Counts in, topic shares out, in the place of `LatentDirichletAllocation`.
 
     Parameters
@@ -85,7 +85,7 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         """
         if self.prevalence is not None and covariates is None:
             raise TermwiseError("`prevalence=` is a formula: give its `covariates=` to fit.")
-        counts = self._counts(X, covariates, reset=True)
+        counts = self._sorted_counts(X, covariates, reset=True)
         words = getattr(self, "feature_names_in_", [f"x{j}" for j in range(counts.shape[1])])
         has_formula = self.prevalence is not None
         self.topics_ = fit_topics(
@@ -123,7 +123,7 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         (2, 3)
         """
         check_is_fitted(self)
-        return self._infer(self._counts(X, covariates, reset=False), covariates)
+        return self._infer(self._sorted_counts(X, covariates, reset=False), covariates)
 
     def fit_transform(self, X: Any, y: Any = None, covariates: Any = None) -> Floats:
         """`fit`, and then `transform` the same documents.
@@ -203,7 +203,7 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
 
     def _complete(self, X: Any, covariates: Any) -> tuple[float, int]:
         check_is_fitted(self)
-        seen = self._counts(X, covariates, reset=False)
+        seen = self._sorted_counts(X, covariates, reset=False)
         unseen, known = seen.copy(), self.topics_.word_counts[seen.indices] > 0
         unseen.data[:] = np.random.default_rng(0).binomial(seen.data, 0.5) * known
         shares = self._infer(seen - unseen, covariates)
@@ -214,13 +214,7 @@ class StructuralTopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         table = None if covariates is None else as_table(covariates)
         return infer(self.topics_._model, counts, table, np.arange(1, counts.shape[0] + 1))
 
-    def _counts(self, X: Any, covariates: Any, reset: bool) -> Sparse:
+    def _sorted_counts(self, X: Any, covariates: Any, reset: bool) -> Sparse:
         check_same_order(index_of(X), covariates, "`covariates=`")
-        X = validate_data(self, X, accept_sparse="csr", reset=reset)
-        check_non_negative(X, type(self).__name__)
-        return check_counts(X)[0]
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        return tags
+        counts, _ = self._counts(validate_data(self, X, accept_sparse="csr", reset=reset))
+        return counts.sorted_indices()

@@ -128,8 +128,10 @@ class LogLogTransformer(  # type: ignore[call-arg]
         if self.norm is not None:
             check_choice("norm", self.norm, ("l1", "l2"))
         counts, lengths = self._counts(validate_data(self, X, accept_sparse="csr"))
-        self.model_, holders = fit_quickly(lambda: [counts], lengths, self.length_exponent)
-        self.idf_ = np.log((1 + len(lengths)) / (1 + holders)) + 1
+        self.model_, document_frequency = fit_quickly(
+            lambda: [counts], lengths, self.length_exponent
+        )
+        self.idf_ = np.log((1 + len(lengths)) / (1 + document_frequency)) + 1
         return counts, lengths
 
     def _weigh(self, counts: Sparse, lengths: Ints) -> Sparse:

@@ -1,6 +1,5 @@
 """Models, vocabularies and word counts in files. All are read as data, so none can run code."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,8 @@ import polars as pl
 
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
-from termwise.io.streams import read_text
+from termwise.io.statistical import R_ENDINGS
+from termwise.io.streams import read_json, read_text
 from termwise.io.tables import read_table
 from termwise.io.unpacking import unpacked
 from termwise.labels.importers.mallet import WHICH_FILES, read_mallet
@@ -25,7 +25,7 @@ _PICKLE, _JAVA = b"\x80", b"\xac\xed"
 
 
 def read_model(path: Path) -> TopicModel:
-    start, ending = _start(path), path.suffix.lower()
+    start, ending = _read_start(path), path.suffix.lower()
     if start.startswith(_PICKLE) or ending in (".pkl", ".pickle", ".joblib"):
         raise TermwiseError(
             f"{path} is a pickle, which could run code, so termwise does not open it. If you trust "
@@ -35,7 +35,7 @@ def read_model(path: Path) -> TopicModel:
         raise TermwiseError(f"{path} is a Java object. Give the file from MALLET's {WHICH_FILES}.")
     if ending == ".npy":
         return TopicModel(_read_array(path))
-    if ending in (".rds", ".rdata", ".rda"):
+    if ending in R_ENDINGS:
         return read_stm(path)
     first_line = start.decode("utf-8-sig", "replace").lstrip().partition("\n")[0].rstrip("\r")
     if source := read_mallet(path, first_line):
@@ -70,19 +70,15 @@ def read_word_counts(path: Path) -> Any:
 
 
 def _read_list(path: Path) -> Any:
-    _start(path)
+    _read_start(path)  # which refuses an empty file
     ending = path.suffix.lower()
     if ending == ".npy":
         return _read_array(path)
     if ending in _TABLES:
         return read_table(path)
-    text = read_text(path)
-    if ending != ".json":
-        return [line.strip() for line in re.split("[\r\n]", text) if line.strip()]
-    try:
-        return json.loads(text)
-    except ValueError as error:
-        raise TermwiseError(f"{path} is not valid JSON: {error}.") from error
+    if ending == ".json":
+        return read_json(path)
+    return [line.strip() for line in re.split("[\r\n]", read_text(path)) if line.strip()]
 
 
 def _column(table: pl.DataFrame, headings: tuple[str, ...], path: Path) -> list[Any]:
@@ -96,7 +92,7 @@ def _column(table: pl.DataFrame, headings: tuple[str, ...], path: Path) -> list[
     raise TermwiseError(f"{path} has no column headed {headings[0]!r}. Name one so.")
 
 
-def _start(path: Path) -> bytes:
+def _read_start(path: Path) -> bytes:
     with unpacked(path, str(path)) as file:
         start: bytes = file.read(1 << 16)
     if not start.strip():

@@ -93,11 +93,11 @@ class RawModel:
 
         check_whole("documents", documents, 0)
         random = np.random.default_rng(seed)
-        holders = random.binomial(documents, sf(0, self.alpha, self.beta))
-        rows = np.concatenate([random.choice(documents, n, replace=False) for n in holders])
-        beyond_first = np.repeat(np.logaddexp(self.beta, 0), holders)  # see `mean`
+        frequencies = random.binomial(documents, sf(0, self.alpha, self.beta))
+        rows = np.concatenate([random.choice(documents, n, replace=False) for n in frequencies])
+        beyond_first = np.repeat(np.logaddexp(self.beta, 0), frequencies)  # see `mean`
         counts = 1 + rvs(self.alpha, beyond_first, random_state=random)
-        bounds = np.append(0, np.cumsum(holders))
+        bounds = np.append(0, np.cumsum(frequencies))
         return sparse.csc_matrix((counts, rows, bounds), (documents, len(self.beta))).tocsr()
 
     def save(self, path: PathLike) -> None:
