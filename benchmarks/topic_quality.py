@@ -89,7 +89,7 @@ def seeds(free=3):
         table = table.filter(pl.col(column).is_in(list(lists)))
         contest, k = Contest(tw.Corpus.from_frame(table, "text")), len(lists) + free
         lists = {label: sorted({*words} & {*contest.words}) for label, words in lists.items()}
-        truth = contest.metadata[column].cast(pl.Enum(lists)).to_physical()
+        truth = contest.metadata[column].cast(pl.Enum(list(lists))).to_physical()
 
         is_seed = np.column_stack([np.isin(contest.words, words) for words in lists.values()])
         counted = contest.corpus.counts @ is_seed

@@ -95,7 +95,7 @@ def test_the_concentration_is_learned(concentration):
 class Scripted:
     """A document model whose bounds are given. Its prior is the number of M-steps taken."""
 
-    maximises_bound, prior = True, 0
+    maximises_bound, warm_up, prior = True, 1, 0
 
     def __init__(self, bounds):
         self.bounds = bounds

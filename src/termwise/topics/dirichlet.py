@@ -26,7 +26,7 @@ _MOST_STEPS, _SETTLED = 30, 0.02  # of the regression; and a change in a log sha
 class Dirichlet:
     """The prior, which is its concentration; and each document's expected count in each topic."""
 
-    maximises_bound = False
+    maximises_bound, warm_up = False, 0
 
     def __init__(self, data: TopicData, k: int) -> None:
         self.data = data

@@ -26,6 +26,7 @@ class Words:
 class DocumentModel(Protocol):
     prior: Any
     maximises_bound: bool  # otherwise EM seeks a fixed point, and the bound is only reported
+    warm_up: int  # iterations whose bounds are too rough to count as a peak
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]: ...
 
@@ -56,8 +57,7 @@ def run_em(
     for iteration in range(max_iterations):
         bound, expected = documents.expect(words.topics, iteration, False)
         show(f"iteration {iteration + 1}, bound {bound:,.0f}")
-        # The start does not count as a peak: it is no estimate of this model.
-        if iteration < 2 or bound >= max(bounds[1:]) - _NOISE * abs(bound):
+        if bound >= max(bounds[documents.warm_up :], default=bound) - _NOISE * abs(bound):
             peak, best = iteration, (words, documents.prior)
         bounds.append(bound)
         converged = _is_level(bounds, tolerance)

@@ -111,7 +111,9 @@ def _usable_documents(
 
 def _content_column(content: Any, corpus: Corpus) -> str:
     if not isinstance(content, str):
-        raise TermwiseError(f'`content=` takes one column\'s name, as in "party"; got {content!r}.')
+        raise TermwiseError(
+            f'`content=` takes the name of one column, as in "party"; got a {type(content).__name__}.'
+        )
     name = content if content in corpus.metadata.columns else content.strip().lstrip("~ ")
     return find_column(name, corpus.metadata.columns, "`content=`")
 

@@ -20,6 +20,7 @@ _FIRST_VARIANCE = 20.0
 # While the topics still move, a document's step that promises less than this is its last. The
 # first iterations need less still, and the last E-step, whose figures are reported, far more.
 _ROUGH, _EARLY, _CLOSE = 0.1, 4.0, 1e-6
+_EARLY_ITERATIONS = 10
 EXACT = 1e-10
 _PRIOR_MOMENTUM = 0.8
 
@@ -39,7 +40,7 @@ class LogisticNormal:
         self.prior = np.zeros((data.design.shape[1], k - 1)), _FIRST_VARIANCE * np.eye(k - 1)
         self.modes, self._earlier = np.zeros((len(data), k - 1)), np.zeros((len(data), k - 1))
         self.repaired = np.zeros(len(data), np.bool_)
-        self._shortcuts = shortcuts
+        self._shortcuts, self.warm_up = shortcuts, _EARLY_ITERATIONS if shortcuts else 1
         self._last_prior: tuple[Floats, Floats] = self.prior
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]:
