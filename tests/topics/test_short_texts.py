@@ -7,7 +7,7 @@ from scipy.special import softmax
 from topics.planted import plant
 
 import termwise as tw
-from termwise.topics.em import Words, run_em
+from termwise.topics.em import WordParameters, run_em
 from termwise.topics.kernels.leave_one_out import sweep
 from termwise.topics.kernels.padded import Dense, Rows
 
@@ -111,7 +111,7 @@ class Scripted:
 def test_a_fit_goes_back_to_the_peak_of_its_bound(last, collapsed):
     rising = [-2e6, -1.1e6, -1.01e6]
     documents = Scripted([*rising, -1e6, *np.linspace(-1e6 - 25, last, 12), *[last] * 5])
-    run = run_em(documents, Words, Words(Dense.zeros(1, 1)), 1e-6, 20, print)
+    run = run_em(documents, WordParameters, WordParameters(Dense.zeros(1, 1)), 1e-6, 20, print)
     assert (run.bounds, documents.prior, run.collapsed) == (rising, 3, collapsed)
 
 

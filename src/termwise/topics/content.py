@@ -10,7 +10,7 @@ import numpy as np
 
 from termwise.base.arrays import Floats
 from termwise.base.executor import blocks, run_each
-from termwise.topics.em import Words
+from termwise.topics.em import WordParameters
 from termwise.topics.kernels.lasso import fit_lassos
 from termwise.topics.kernels.padded import FLOOR, Dense
 
@@ -24,7 +24,7 @@ class ContentWords:
         self._penalties = np.zeros(len(word_counts))
         self._steps = 0
 
-    def __call__(self, expected: Dense) -> Words:
+    def __call__(self, expected: Dense) -> WordParameters:
         width, k = len(self._frequencies), expected.width
         counts = expected.values.reshape(-1, width, k).transpose(1, 0, 2)
         totals = counts.sum(axis=0) + FLOOR
@@ -46,7 +46,7 @@ class ContentWords:
         run_each(fit, blocks(width, 512))
         by_level /= by_level.sum(axis=1, keepdims=True)
         kappa = np.log(self._factors).transpose(1, 2, 0)
-        return Words(
+        return WordParameters(
             Dense.of(by_level.reshape(-1, k)),
             {"topic": kappa[-1, :-1], "level": kappa[:-1, -1], "interaction": kappa[:-1, :-1]},
         )

@@ -17,8 +17,12 @@ from termwise.topics.kernels.leave_one_out import sweep
 from termwise.topics.kernels.padded import FLOOR, Dense, Rows
 from termwise.topics.kernels.products import times
 from termwise.topics.model import softmax
-from termwise.topics.regression import Regression
+from termwise.topics.regression import RidgeRegression
+from termwise.topics.start import pair_weights
 
+# Topics fitted to few words overstate how alike a document's words are, and so its concentration
+# comes out too low.
+_LEAST_CONCENTRATION = 2.0
 _SWEEPS = 20  # over a document whose topics and prior are fixed
 _MOST_STEPS, _SETTLED = 30, 0.02  # of the regression; and a change in a log share that ends it
 
@@ -30,9 +34,7 @@ class Dirichlet:
 
     def __init__(self, data: TopicData, k: int) -> None:
         self.data = data
-        # Topics fitted to a few words a document overstate how alike those words are, so the
-        # concentration is never taken to be lower than this.
-        self.prior = self._least = min(k / 10, 2.0)
+        self.prior = _LEAST_CONCENTRATION
         self.counts = np.outer(data.lengths, np.full(k, 1 / k))
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]:
@@ -61,7 +63,12 @@ class Dirichlet:
     def maximise(self, iteration: int, is_last: bool) -> None:
         """Nothing: the likelihood above would drive the concentration to zero."""
 
-    def learn_concentration(self, topics: Dense, most: float) -> None:
+    def learn_concentration(self, topics: Dense) -> None:
+        """For fitting the topics. One that outweighs a document's words makes them too sharp."""
+        most = 1 + float(self.data.lengths.mean()) / 5
+        self.prior = max(min(self._matched_concentration(topics), most), _LEAST_CONCENTRATION)
+
+    def _matched_concentration(self, topics: Dense) -> float:
         """Match how alike two words of one document are, which needs no approximation.
 
         With concentration A, the two are drawn from one topic with probability 1 / (A + 1), and
@@ -77,11 +84,15 @@ class Dirichlet:
         found = sum(own for _, own in self.data.map(partial(_likeness, columns=columns)))
         words = self.data.lengths[self.data.lengths > 1].sum()
         same = (found / max(words, 1) - 1) / max(if_same - 1, FLOOR)
-        self.prior = float(max(min(1 / max(same, FLOOR) - 1, most), self._least))
+        return float(min(1 / max(same, FLOOR) - 1, 2 * topics.width))
 
-    def fit_prevalence(self, topics: Dense) -> tuple[Floats, Floats]:
-        """Γ and Σ: a multinomial regression of the posterior mean shares, by Fisher scoring."""
-        regression, k = Regression(self.data.design), topics.width
+    def fit_prevalence(self, topics: Dense) -> tuple[Floats, Floats, float]:
+        """Γ, Σ and the concentration, once the topics are fixed.
+
+        Γ is a multinomial regression of the posterior mean shares, by Fisher scoring.
+        """
+        regression, k = RidgeRegression(self.data.design), topics.width
+        self.prior = max(self._matched_concentration(topics), min(k / 10, _LEAST_CONCENTRATION))
         logs = np.zeros((regression.basis.shape[1], k))  # coefficients of every log share
         for _ in range(_MOST_STEPS):
             sizes = self._centre()
@@ -101,7 +112,7 @@ class Dirichlet:
                 break
         ratios = np.vstack([np.eye(k - 1), -np.ones(k - 1)])  # to the last topic
         covariance = ratios.T @ (covariance + 1e-6 * np.eye(k)) @ ratios
-        return regression.in_design_units(logs @ ratios), covariance
+        return regression.in_design_units(logs @ ratios), covariance, self.prior
 
 
 def posterior_means(
@@ -127,7 +138,7 @@ def _likeness(rows: Rows, columns: Dense) -> float:
     """For each word, its mean likeness to the document's other words; summed."""
     sums = times(rows, columns).values
     pairs = (sums[:, :-1] ** 2).sum(axis=1) - sums[:, -1]
-    return float(pairs @ ((rows.lengths > 1) / np.maximum(rows.lengths - 1, 1)))
+    return float(pairs @ pair_weights(rows))
 
 
 def _score(

@@ -16,7 +16,7 @@ _NOISE, _COLLAPSE = 5e-6, 5e-5
 
 
 @dataclass(frozen=True)
-class Words:
+class WordParameters:
     """What a word model makes of the expected counts."""
 
     topics: Dense  # words × topics; with content levels, all words of one level after another's
@@ -33,8 +33,8 @@ class DocumentModel(Protocol):
     def maximise(self, iteration: int, is_last: bool) -> None: ...
 
 
-class Run(NamedTuple):
-    words: Words
+class EMResult(NamedTuple):
+    words: WordParameters
     bounds: list[float]  # before each iteration
     converged: bool
     collapsed: bool = False  # the bound then fell steeply from the peak that is returned
@@ -42,12 +42,12 @@ class Run(NamedTuple):
 
 def run_em(
     documents: DocumentModel,
-    word_model: Callable[[Dense], Words],
-    words: Words,
+    word_model: Callable[[Dense], WordParameters],
+    words: WordParameters,
     tolerance: float,
     max_iterations: int,
     show: Callable[[str], None],
-) -> Run:
+) -> EMResult:
     """Iterate until the bound is level.
 
     A bound that is maximised is still approximate, so it can pass a peak and fall. The fit then
@@ -64,14 +64,16 @@ def run_em(
         since_peak = (iteration - peak) * documents.maximises_bound
         if since_peak >= (1 if converged else _PATIENCE):
             words, documents.prior = best
-            return Run(words, bounds[:peak], True, bounds[peak] - bound > _COLLAPSE * abs(bound))
+            return EMResult(
+                words, bounds[:peak], True, bounds[peak] - bound > _COLLAPSE * abs(bound)
+            )
         last, words = words, word_model(expected)
         if converged and not documents.maximises_bound:
             converged = _movement(last.topics, words.topics) <= tolerance**0.5 / 3
         documents.maximise(iteration, converged or len(bounds) == max_iterations)
         if converged:
             break
-    return Run(words, bounds, converged)
+    return EMResult(words, bounds, converged)
 
 
 def _movement(old: Dense, new: Dense) -> float:

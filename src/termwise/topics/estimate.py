@@ -16,7 +16,7 @@ from termwise.topics.blas import serial_blas
 from termwise.topics.content import ContentWords
 from termwise.topics.data import TopicData
 from termwise.topics.dirichlet import Dirichlet
-from termwise.topics.em import Words, run_em
+from termwise.topics.em import WordParameters, run_em
 from termwise.topics.infer import infer_shares
 from termwise.topics.kernels.padded import FLOOR, Dense
 from termwise.topics.logistic_normal import LogisticNormal
@@ -135,14 +135,12 @@ def _fit_long(
 def _fit_short(
     data: TopicData, start: Floats, settings: Settings, show: Callable[[str], None]
 ) -> Estimate:
-    # 1. The concentration, by turns with the topics. One that outweighs a document's few words
-    # makes planted topics too sharp, so until the topics are fitted it is kept well below that.
-    most = min(1 + float(data.lengths.mean()) / 5, 2 * len(start))
+    # 1. The concentration, by turns with the topics.
     documents = Dirichlet(data, len(start))
     word_model, words = _word_model(data, start, settings.seeds)
     for _ in range(_CONCENTRATION_ROUNDS):
         words = run_em(documents, word_model, words, settings.tolerance, _ROUND, show).words
-        documents.learn_concentration(words.topics, most)
+        documents.learn_concentration(words.topics)
     # 2. The topics.
     words, bounds, converged, _ = run_em(
         documents, word_model, words, settings.tolerance, settings.max_iterations, show
@@ -150,8 +148,7 @@ def _fit_short(
     bound, expected = documents.expect(words.topics, 0, True)
     topics, level_topics = _by_level(words.topics, expected, data)
     # 3. Prevalence, and the shares.
-    documents.learn_concentration(words.topics, 2 * len(start))
-    model = Model(topics, *documents.fit_prevalence(words.topics), documents.prior, level_topics)
+    model = Model(topics, *documents.fit_prevalence(words.topics), level_topics)
     shares = infer_shares(model, data)
     return Estimate(model, shares, None, [*bounds, bound], converged, 0, words.kappa)
 
@@ -178,7 +175,7 @@ def _rough_fit(
 
 def _word_model(
     data: TopicData, start: Floats, seeds: Seeds | None, smooth: bool = True
-) -> tuple[Callable[[Dense], Words], Words]:
+) -> tuple[Callable[[Dense], WordParameters], WordParameters]:
     """The topics' M-step, which takes the expected counts; and where it starts."""
     k, levels = len(start), data.level_count
     smoothing = min(_SMOOTHING, _MOST_SMOOTHED * float(data.word_counts.mean()) / k) * smooth
@@ -187,11 +184,11 @@ def _word_model(
     seeded = seeded_topics(data, seeds) if seeds else None
     start = start if seeded is None else with_seeded(start, seeded)
 
-    def maximise(expected: Dense) -> Words:
+    def maximise(expected: Dense) -> WordParameters:
         expected = expected if seeded is None else held_to_seeds(expected, seeded)
-        return Words(expected.normalise(added)) if content is None else content(expected)
+        return WordParameters(expected.normalise(added)) if content is None else content(expected)
 
-    return maximise, Words(Dense.of(np.tile(start.T + FLOOR, (levels, 1))))
+    return maximise, WordParameters(Dense.of(np.tile(start.T + FLOOR, (levels, 1))))
 
 
 def _by_level(topics: Dense, expected: Dense, data: TopicData) -> tuple[Floats, Floats | None]:

@@ -14,7 +14,7 @@ from termwise.topics.kernels.laplace import laplace
 from termwise.topics.kernels.padded import Dense, Rows
 from termwise.topics.kernels.products import expected_counts
 from termwise.topics.model import softmax
-from termwise.topics.regression import Regression
+from termwise.topics.regression import RidgeRegression
 
 _FIRST_VARIANCE = 20.0
 # While the topics still move, a document's step that promises less than this is its last. The
@@ -34,7 +34,7 @@ class LogisticNormal:
     maximises_bound = True
 
     def __init__(self, data: TopicData, k: int, shortcuts: bool) -> None:
-        self.data, self.regression = data, Regression(data.design)
+        self.data, self.regression = data, RidgeRegression(data.design)
         # Γ, for the regression's basis; and Σ.
         self.prior: tuple[Floats, Floats]
         self.prior = np.zeros((data.design.shape[1], k - 1)), _FIRST_VARIANCE * np.eye(k - 1)

@@ -7,7 +7,7 @@ from termwise.base.arrays import Floats
 _ROUNDS = 4  # of learning the scales; each M-step goes on from the last one's
 
 
-class Regression:
+class RidgeRegression:
     """Ridge regression of each topic's η. The design has full rank, and a free intercept first.
 
     Other columns are measured against their range, so that a covariate's unit does not matter.

@@ -18,7 +18,9 @@ from termwise.topics.stability import match, profiles
 Seeds = dict[str, Ints]  # each seeded topic's name, and its seeds' places among the model's words
 
 _BACKGROUND = 0.8  # this much of the corpus's frequencies is taken out of the seeds' documents
-_BLUR = 0.1
+_SEEDED_BLUR = (
+    0.1  # and this much of the result is those frequencies, so that no word is impossible
+)
 # Left alone, a topic drifts towards the corpus's largest themes. So for each of its words it is
 # given this many imagined ones, drawn from its start.
 _HOLD = 0.5
@@ -63,7 +65,8 @@ def seeded_topics(data: TopicData, seeds: Seeds) -> Floats:
     frequencies = data.word_counts / data.word_counts.sum()
     found = data.sum(partial(_words_beside, is_seed=is_seed)).values.T + FLOOR * frequencies
     found = np.maximum(found / found.sum(axis=1, keepdims=True) - _BACKGROUND * frequencies, 0)
-    return np.asarray((1 - _BLUR) * found / found.sum(axis=1, keepdims=True) + _BLUR * frequencies)
+    found *= (1 - _SEEDED_BLUR) / found.sum(axis=1, keepdims=True)
+    return np.asarray(found + _SEEDED_BLUR * frequencies)
 
 
 def _words_beside(rows: Rows, is_seed: Dense) -> Dense:

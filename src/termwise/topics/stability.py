@@ -14,7 +14,7 @@ RECURS = 0.8  # a topic comes back if its match has a cosine above this
 STABLE = 0.5  # a topic is stable if it comes back in at least this share of the refits
 # Refits of a large corpus see a sample of its documents, and its commonest words.
 _MOST_CELLS, _MOST_WORDS = 2_000_000, 10_000
-_BLUR = 0.5  # of the consensus with the corpus's frequencies, as for the spectral start
+_CONSENSUS_BLUR = 0.5  # the part of a start that is the corpus's frequencies; see start.py
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ class RoughFits:
         weights = (clusters == np.arange(k)[:, None]) * (self._sizes.ravel() + FLOOR)
         weights = weights[np.argsort(-weights.sum(axis=1), kind="stable")]
         start = np.tile(self._frequencies, (k, 1))
-        start[:, self._words] *= _BLUR
-        seen = (1 - _BLUR) * self._frequencies[self._words].sum()
+        start[:, self._words] *= _CONSENSUS_BLUR
+        seen = (1 - _CONSENSUS_BLUR) * self._frequencies[self._words].sum()
         start[:, self._words] += seen * (weights / weights.sum(axis=1, keepdims=True)) @ topics
         return start
 

@@ -64,18 +64,19 @@ def _word_points(data: TopicData, k: int, power_steps: int) -> Floats:
     return points
 
 
-def _weights(rows: Rows) -> Floats:
+def pair_weights(rows: Rows) -> Floats:
+    """For each document, the weight of a pair of its words that makes each word count once."""
     return (rows.lengths > 1) / np.maximum(rows.lengths - 1, 1)
 
 
 def _diagonal_and_sums(rows: Rows, words: int) -> Dense:
-    weights = np.column_stack([_weights(rows), rows.lengths > 1])
+    weights = np.column_stack([pair_weights(rows), rows.lengths > 1])
     return transposed_times(rows, Dense.of(weights), words)
 
 
 def _products(rows: Rows, basis: Dense) -> Dense:
     between = times(rows, basis)
-    between.array *= _weights(rows)[:, None]
+    between.array *= pair_weights(rows)[:, None]
     return transposed_times(rows, between, len(basis.values))
 
 
