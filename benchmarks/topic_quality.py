@@ -67,7 +67,7 @@ def coherence():
         row(name, *cells)
 
 
-def peers(seeds=(13, 1, 2)):
+def peers(seeds=(13, 1)):
     """13 is topica's default seed."""
     row("Corpus", "Model", *(f"NPMI, seed {seed}" for seed in seeds))
     for name in SHORT:

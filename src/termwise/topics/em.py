@@ -64,9 +64,8 @@ def run_em(
         since_peak = (iteration - peak) * documents.maximises_bound
         if since_peak >= (1 if converged else _PATIENCE):
             words, documents.prior = best
-            return EMResult(
-                words, bounds[:peak], True, bounds[peak] - bound > _COLLAPSE * abs(bound)
-            )
+            collapsed = bounds[peak] - bound > _COLLAPSE * abs(bound)
+            return EMResult(words, bounds[:peak], True, collapsed)
         last, words = words, word_model(expected)
         if converged and not documents.maximises_bound:
             converged = _movement(last.topics, words.topics) <= tolerance**0.5 / 3

@@ -138,8 +138,9 @@ def _fit_short(
     # 1. The concentration, by turns with the topics.
     documents = Dirichlet(data, len(start))
     word_model, words = _word_model(data, start, settings.seeds)
+    iterations = min(_ROUND, settings.max_iterations)
     for _ in range(_CONCENTRATION_ROUNDS):
-        words = run_em(documents, word_model, words, settings.tolerance, _ROUND, show).words
+        words = run_em(documents, word_model, words, settings.tolerance, iterations, show).words
         documents.learn_concentration(words.topics)
     # 2. The topics.
     words, bounds, converged, _ = run_em(

@@ -10,6 +10,7 @@ from termwise.base.arrays import Floats
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.io.frames import rows_at
 from termwise.keyness.clusters import find_authors
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
 from termwise.topics.effects.arguments import default_clusters
@@ -17,7 +18,7 @@ from termwise.topics.effects.draws import local_moments, seeds_from
 from termwise.topics.effects.unshrunk import mixing, unshrunk_shares
 from termwise.topics.estimate import Estimate, Settings, check_k, estimate
 from termwise.topics.fitted import Content, Deferred, FittedModel
-from termwise.topics.inputs import TopicInputs, prepare_inputs, rows_at
+from termwise.topics.inputs import TopicInputs, prepare_inputs
 from termwise.topics.result import Topics
 from termwise.topics.wording import wording_q_values
 

@@ -13,8 +13,8 @@ from termwise.base.errors import TermwiseError
 from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import find_missing
 from termwise.columns.groups import as_labels
-from termwise.corpus.corpus import Corpus, check_corpus
-from termwise.io.frames import find_column
+from termwise.corpus.corpus import Corpus
+from termwise.io.frames import find_column, rows_at
 from termwise.topics.blocks import HeldBlocks, StreamedBlocks
 from termwise.topics.data import TopicData, Totals
 from termwise.topics.prevalence import as_table, read_prevalence
@@ -51,7 +51,6 @@ def prepare_inputs(
     content: str | None = None,
     seeds: Any = None,
 ) -> TopicInputs:
-    check_corpus(corpus)
     formula, table = read_prevalence(prevalence, corpus)
     content = None if content is None else _content_column(content, corpus)
     if corpus.has_texts:  # which copy of a text counts is drawn by the covariates alone
@@ -112,7 +111,7 @@ def _usable_documents(
 def _content_column(content: Any, corpus: Corpus) -> str:
     if not isinstance(content, str):
         raise TermwiseError(
-            f'`content=` takes the name of one column, as in "party"; got a {type(content).__name__}.'
+            f'`content=` names one column, as in "party"; got a {type(content).__name__}.'
         )
     name = content if content in corpus.metadata.columns else content.strip().lstrip("~ ")
     return find_column(name, corpus.metadata.columns, "`content=`")
@@ -126,11 +125,6 @@ def _levels(column: pl.Series) -> tuple[list[str], Ints]:
             f"{column.name!r} has {len(groups.names):,}."
         )
     return groups.names, groups.codes
-
-
-def rows_at(table: pl.DataFrame, positions: Ints) -> pl.DataFrame:
-    """Some rows, in order, of a table that may have no columns."""
-    return table[positions] if table.width and len(positions) < table.height else table
 
 
 def spread_over(corpus: Corpus, positions: Ints, theta: Floats) -> Floats:

@@ -16,13 +16,13 @@ from termwise.columns.formulas.formula import find_missing
 from termwise.columns.formulas.grammar import Variable
 from termwise.columns.formulas.variables import level_codes
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.io.frames import rows_at
 from termwise.text.languages import NAMES, stop_list
 from termwise.topics.data import TopicData
 from termwise.topics.effects.draws import seeds_from
 from termwise.topics.estimate import Settings
 from termwise.topics.fitted import FittedModel
 from termwise.topics.infer import infer_shares
-from termwise.topics.inputs import rows_at
 from termwise.topics.prevalence import given_table
 
 
