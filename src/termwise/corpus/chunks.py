@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termwise.base.arrays import Bools, Ints
+from termwise.base.arrays import Bools, Ints, Sparse
 from termwise.base.compiled import kernel
 
 
@@ -33,6 +33,13 @@ class Chunk:
             documents, old_bounds, old_words, old_counts, numbers, latest, bounds, words, counts
         )
         return Chunk(bounds, words[: bounds[-1]].copy(), counts[: bounds[-1]].copy())
+
+    def matrix(self, width: int) -> Sparse:
+        """As a CSR matrix of documents × `width` words."""
+        from scipy import sparse
+
+        shape = (len(self.bounds) - 1, width)
+        return sparse.csr_matrix((self.counts, self.words, self.bounds), shape)
 
     @property
     def nbytes(self) -> int:

@@ -6,7 +6,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self, TypeVar
 
@@ -20,15 +20,15 @@ from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Origin
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.copies import surplus_copies
-from termwise.corpus.counting import DUPLICATE, EXCLUDED, Counted, with_duplicates
+from termwise.corpus.counting import Counted, with_duplicates
 from termwise.corpus.dictionary import count_lists
-from termwise.corpus.excerpts import Excerpt, excerpts, with_tokens
+from termwise.corpus.excerpts import Excerpt, excerpts
 from termwise.corpus.hits import Finder, term_hits
 from termwise.corpus.lookup import counted_forms, counts_over, places_in, term_finder
 from termwise.corpus.patterns import Patterns
-from termwise.corpus.rows import match_rows
+from termwise.corpus.rows import DUPLICATE, EXCLUDED, dropped_table, match_rows
 from termwise.corpus.search import search
-from termwise.corpus.second_look import Wanted, look_again
+from termwise.corpus.second_look import Wanted, look_again, with_tokens
 from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import (
     Pruning,
@@ -37,11 +37,11 @@ from termwise.corpus.vocabulary import (
     map_terms,
     renumbering,
 )
-from termwise.io.frames import as_series
+from termwise.io.frames import as_series, rows_at
 from termwise.text.tokens import Tokens
 from termwise.text.words import WordRules
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 class CorpusCore:
@@ -69,9 +69,8 @@ class CorpusCore:
         # With a dictionary, `_found` counts its lists, while `_words` still counts words.
         self.rules, self._found, self._words, self._pruning = rules, found, found, pruning
         self.min_documents = pruning.min_documents if pruning else None  # where the user gave one
-        metadata = found.documents.metadata
         copies = found.copies if self.has_texts else found.copies[:0]  # counts are taken as given
-        self._keep_one_copy(copies, metadata[copies] if metadata.width else pl.DataFrame())
+        self._keep_one_copy(copies, rows_at(found.documents.metadata, copies))
         with collect_notes(self._reading_notes) as self.notes:
             if pruning is not None:
                 self._found = count_lists(self._found, rules, self.origin)
@@ -92,10 +91,9 @@ class CorpusCore:
         if not kept.all():
             self._found = replace(found, kept=kept)
             documents = documents.take(np.flatnonzero(kept))
-            rows = np.unique(found.documents.rows[~kept])
+            rows = found.documents.rows[~kept]
             rows = rows[documents.rows.take(documents.rows.searchsorted(rows), mode="clip") != rows]
-            repeats = pl.DataFrame({"row": rows}).with_columns(reason=pl.lit(DUPLICATE))
-            self.dropped = pl.concat([found.dropped, repeats], how="vertical_relaxed").sort("row")
+            self.dropped = dropped_table({DUPLICATE: rows}, found.dropped)
         self.rows, self.lengths, self.hashes = documents.rows, documents.lengths, documents.hashes
         self.metadata = documents.metadata
 
@@ -134,16 +132,16 @@ class CorpusCore:
 
     # Passes over the counts.
 
-    def map_chunks(self, function: Callable[..., Result], *per_document: Any) -> Iterator[Result]:
+    def map_chunks(self, function: Callable[..., T], *per_document: Any) -> Iterator[T]:
         """One pass: yield `function(chunk, *that chunk's slice of each array)`, in order."""
         return map_terms(self._found, self._vocabulary.places, function, *per_document)
 
     def sum_chunks(
         self,
         function: Callable[..., Any],
-        add: Callable[[Iterable[Any]], Result],
+        add: Callable[[Iterable[Any]], T],
         *per_document: Any,
-    ) -> Result:
+    ) -> T:
         """`add(self.map_chunks(function, ...))`. A cluster's workers each add up their own chunks,
         so `add` must also take its own results, and in any order."""
         job = renumbering(self._found, self._vocabulary.places, function, per_document)
@@ -156,8 +154,8 @@ class CorpusCore:
     # Passes over the texts.
 
     def map_tokens(
-        self, function: Callable[[Tokens, Ints], Result], documents: Ints | None = None
-    ) -> Iterator[Result]:
+        self, function: Callable[[Tokens, Ints], T], documents: Ints | None = None
+    ) -> Iterator[T]:
         """Yield `function(tokens, positions)` for each batch of these documents' texts, or of all.
 
         The tokens are as they were counted: a word that does not count has the number -1.
@@ -167,9 +165,9 @@ class CorpusCore:
 
     def _recount(
         self,
-        function: Callable[[Tokens, Ints], tuple[Chunk, Result]],
+        function: Callable[[Tokens, Ints], tuple[Chunk, T]],
         documents: Ints | None = None,
-    ) -> tuple[ChunkStore, list[Result]]:
+    ) -> tuple[ChunkStore, list[T]]:
         """As `map_tokens`, for a function that also makes a chunk. Those stay in a new store."""
         store = self._found.store.another()
         return store, list(store.fill(*self._token_pass(function, documents)))
@@ -191,10 +189,10 @@ class CorpusCore:
             raise TermwiseError("This corpus was made from counts, so it has no texts to show.")
         return look_again(self.origin.batches(), self._found, stored, requests, answer)
 
-    def _answers(self, stored: Ints, answer: Callable[[Wanted], list[Result]]) -> list[Result]:
+    def _answers(self, stored: Ints, answer: Callable[[Wanted], list[T]]) -> list[T]:
         """An answer for each document, in the order given."""
         job = self._look_again(stored, np.arange(len(stored)), answer)
-        made: list[Result] = list(chain.from_iterable(self._found.store.visit(*job)))
+        made: list[T] = list(chain.from_iterable(self._found.store.visit(*job)))
         return [made[place] for place in np.argsort(np.argsort(stored, kind="stable"))]
 
     def _excerpts(
@@ -270,8 +268,9 @@ class CorpusCore:
 
     def _copy(self) -> Self:
         corpus = copy(self)
-        for cached in ("counts", "keys", "vocabulary", "removed"):
-            vars(corpus).pop(cached, None)
+        for name in vars(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(corpus, name)
         return corpus
 
 

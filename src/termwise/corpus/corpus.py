@@ -12,12 +12,11 @@ from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.executor import check_not_forked
 from termwise.corpus.commonest import commonest_repeats
 from termwise.corpus.core import CorpusCore, checked_positions
-from termwise.corpus.excerpts import Excerpt, whole_texts
+from termwise.corpus.excerpts import Excerpt
 from termwise.corpus.lookup import find_term
 from termwise.corpus.removed import in_words
-from termwise.corpus.vocabulary import (
-    term_matrix,
-)
+from termwise.corpus.second_look import whole_texts
+from termwise.corpus.vocabulary import term_matrix
 
 if TYPE_CHECKING:
     from termwise.corpus.concordance import Concordance

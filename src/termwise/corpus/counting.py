@@ -25,16 +25,15 @@ from termwise.corpus.endings import Footers
 from termwise.corpus.forms import ChunkForms, Forms
 from termwise.corpus.removed import Passages, Removed
 from termwise.corpus.repeats import find_repeats
+from termwise.corpus.rows import EXCLUDED, NO_TEXT, dropped_table
 from termwise.corpus.sequences import Sequences
 from termwise.corpus.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
-from termwise.io.frames import stacked, text_sizes
+from termwise.io.frames import rows_at, stacked, text_sizes
 from termwise.text.cleaning import Amounts
 from termwise.text.segmenting import check_guessed
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules
-
-NO_TEXT, EXCLUDED, DUPLICATE = "no text", "excluded by `where=`", "duplicate text"
 
 
 def _none() -> Ints:
@@ -51,9 +50,8 @@ class Documents:
     metadata: pl.DataFrame
 
     def take(self, positions: Ints) -> "Documents":
-        metadata = self.metadata[positions] if self.metadata.width else self.metadata
         rows, lengths = self.rows[positions], self.lengths[positions]
-        return Documents(rows, lengths, self.hashes[positions], metadata)
+        return Documents(rows, lengths, self.hashes[positions], rows_at(self.metadata, positions))
 
 
 @dataclass(frozen=True)
@@ -135,8 +133,7 @@ def chunk_slices(found: Counted, *per_document: Any, kept: Bools | None = None) 
 
 
 def dropped_rows(empty: Ints, excluded: Ints) -> pl.DataFrame:
-    reasons = pl.Series([NO_TEXT, EXCLUDED])[np.repeat([0, 1], [len(empty), len(excluded)])]
-    return pl.DataFrame({"row": np.append(empty, excluded), "reason": reasons}).sort("row")
+    return dropped_table({NO_TEXT: empty, EXCLUDED: excluded})
 
 
 def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Keys]:
@@ -197,8 +194,8 @@ def _read_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Seque
     run, place, part = job
     with collect_notes() as notes:
         batch = part.load()
-    if (largest := text_sizes(batch.texts).max(initial=0)) > limits.MAX_DOCUMENT_BYTES:
-        raise limits.too_large("One text", int(largest))
+    if text_sizes(batch.texts).max(initial=0) > limits.MAX_DOCUMENT_BYTES:
+        raise limits.too_large("One text")
     (chunk, first), *others = (_read_batch(piece, rules) for piece in batch.pieces())
     rows = len(batch.rows) + batch.excluded
     excluded = np.delete(np.arange(1, rows + 1), batch.rows - 1)
@@ -209,7 +206,7 @@ def _read_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Seque
 def _read_batch(batch: Batch, rules: WordRules) -> tuple[Sequences, _Summary]:
     tokens = tokenise(batch.texts, rules)
     chunk, lengths = Sequences.of(tokens), np.diff(tokens.bounds)
-    metadata = batch.metadata[tokens.texts] if batch.metadata.width else batch.metadata
+    metadata = rows_at(batch.metadata, tokens.texts)
     return chunk, _Summary(
         ChunkForms.of(tokens),
         Documents(batch.rows[tokens.texts], lengths, chunk.hashes, metadata),

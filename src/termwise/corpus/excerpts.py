@@ -1,8 +1,6 @@
-"""The texts of a few documents, and stretches of them in which a term is marked."""
+"""Stretches of documents in which a term is marked."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,10 +10,8 @@ from termwise.corpus.edits import Edits
 from termwise.corpus.hits import Finder
 from termwise.corpus.second_look import Wanted
 from termwise.text.segmenting import spread
-from termwise.text.tokens import Tokens, prepared, tokenise
+from termwise.text.tokens import Tokens, tokenise
 from termwise.text.words import WordRules
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -26,14 +22,6 @@ class Excerpt:
     spans: tuple[tuple[int, int], ...]
     cut_before: bool = False  # the document has more before `text`
     cut_after: bool = False
-
-
-def whole_texts(wanted: Wanted, rules: WordRules) -> list[str]:
-    if rules.segment is None and wanted.texts.dtype == pl.String:
-        return prepared(wanted.texts, rules)[0][wanted.text_of].to_list()
-    tokens = tokenise(wanted.texts, rules)
-    spans = tokens.document_spans()[wanted.documents(tokens)]
-    return [str(tokens.written.data[start:end].data, "utf-8").strip() for start, end in spans]
 
 
 def excerpts(
@@ -110,15 +98,6 @@ def _excerpt(text: str, end: int, marks: list[list[int]], before: bool, after: b
         left = spans.pop()[0] if spans and left - shift < spans[-1][1] else left - shift
         spans.append((left, right - shift))
     return Excerpt(shown.rstrip(), tuple(spans), before, after)
-
-
-def with_tokens(
-    wanted: Wanted, function: Callable[[Tokens, Ints], Result], rules: WordRules, edits: Edits
-) -> Result:
-    tokens = edits.as_counted(tokenise(wanted.texts, rules))
-    positions = np.full(len(tokens.texts), -1)
-    positions[wanted.documents(tokens)] = wanted.requests
-    return function(tokens, positions)
 
 
 def as_columns(found: list[Excerpt]) -> list[pl.Series]:

@@ -13,6 +13,7 @@ from termwise.base.names import suggestion
 from termwise.corpus.batches import Origin
 from termwise.corpus.counting import Counted, count
 from termwise.corpus.dictionary import count_lists, find_list
+from termwise.corpus.search import nearest_words
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
 from termwise.text.addresses import KIND_NAMES
 from termwise.text.numbering import Words
@@ -54,9 +55,8 @@ def find_term(word: str, vocabulary: Vocabulary, rules: WordRules, forms: pl.Ser
         raise TermwiseError(f"{word!r} is too rare to have been kept. Give `min_documents=1`.")
     if rules.ngrams < len(tokens.numbers) <= 3:
         raise TermwiseError(f"{word!r} is a phrase. Give `ngrams={len(tokens.numbers)}`.")
-    terms = vocabulary.terms
-    alike = terms.str.starts_with(folded[:2]) | terms.str.ends_with(folded[-3:])
-    raise TermwiseError(f"There is no term {word!r}.{suggestion(word, terms.filter(alike))}")
+    advice = suggestion(word, nearest_words(folded, vocabulary.terms))
+    raise TermwiseError(f"There is no term {word!r}.{advice}")
 
 
 def term_finder(forms: pl.Series, places: Ints, terms: Ints) -> Callable[[Keys], Ints]:

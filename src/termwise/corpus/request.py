@@ -15,9 +15,10 @@ from termwise.columns.where import Condition
 from termwise.corpus.batches import UNNAMED, Origin
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.count_files import ReadyCounts
-from termwise.corpus.counting import NO_TEXT, Counted, count
+from termwise.corpus.counting import Counted, count
 from termwise.corpus.matrices import count_matrix
 from termwise.corpus.parts import TableRuns, with_file_columns
+from termwise.corpus.rows import NO_TEXT
 from termwise.corpus.selection import Selection
 from termwise.corpus.vocabulary import Pruning
 from termwise.io.frames import aligned, as_list, find_column, rows_at

@@ -1,4 +1,4 @@
-"""Match values that a user gives for each row to a corpus's documents."""
+"""The rows of the input: which of them are documents, and why the others are not."""
 
 from typing import Any
 
@@ -9,6 +9,18 @@ from termwise.base.arrays import Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.io.frames import check_same_order
+
+NO_TEXT, EXCLUDED, DUPLICATE = "no text", "excluded by `where=`", "duplicate text"
+
+
+def dropped_table(reasons: dict[str, Ints], earlier: pl.DataFrame | None = None) -> pl.DataFrame:
+    """The `row` and `reason` of the rows left out for each reason, or left out `earlier`."""
+    tables = [
+        pl.DataFrame({"row": np.unique(rows).astype(np.int64)}).with_columns(reason=pl.lit(reason))
+        for reason, rows in reasons.items()
+    ]
+    tables = tables if earlier is None else [earlier.select("row", "reason"), *tables]
+    return pl.concat(tables, how="vertical_relaxed").sort("row", maintain_order=True)
 
 
 def match_rows(

@@ -13,9 +13,11 @@ from termwise.base.arrays import Ints
 from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.counting import Counted
-from termwise.text.tokens import Tokens
+from termwise.corpus.edits import Edits
+from termwise.text.tokens import Tokens, prepared, tokenise
+from termwise.text.words import WordRules
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,8 @@ class _NeededParts:
 
 
 def look_again(
-    runs: Runs, found: Counted, documents: Ints, requests: Ints, answer: Callable[[Wanted], Result]
-) -> tuple[Callable[[Any], list[Result]], Iterator[Iterable[Any]]]:
+    runs: Runs, found: Counted, documents: Ints, requests: Ints, answer: Callable[[Wanted], T]
+) -> tuple[Callable[[Any], list[T]], Iterator[Iterable[Any]]]:
     """What a store needs to load only the parts that hold these documents, and to answer for a
     batch of them at a time: a function, and the runs to call it on."""
     order = np.argsort(documents, kind="stable")
@@ -64,7 +66,24 @@ def look_again(
     return partial(_visit, answer=answer), jobs
 
 
-def _visit(job: tuple[Part, Ints], answer: Callable[[Wanted], Result]) -> list[Result]:
+def whole_texts(wanted: Wanted, rules: WordRules) -> list[str]:
+    if rules.segment is None and wanted.texts.dtype == pl.String:
+        return prepared(wanted.texts, rules)[0][wanted.text_of].to_list()
+    tokens = tokenise(wanted.texts, rules)
+    spans = tokens.document_spans()[wanted.documents(tokens)]
+    return [str(tokens.written.data[start:end].data, "utf-8").strip() for start, end in spans]
+
+
+def with_tokens(
+    wanted: Wanted, function: Callable[[Tokens, Ints], T], rules: WordRules, edits: Edits
+) -> T:
+    tokens = edits.as_counted(tokenise(wanted.texts, rules))
+    positions = np.full(len(tokens.texts), -1)
+    positions[wanted.documents(tokens)] = wanted.requests
+    return function(tokens, positions)
+
+
+def _visit(job: tuple[Part, Ints], answer: Callable[[Wanted], T]) -> list[T]:
     part, table = job
     with collect_notes():  # they were made at the first reading
         batch = part.load()

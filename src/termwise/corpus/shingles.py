@@ -48,7 +48,7 @@ def _select(
     starts: Ints,
     hashes: Keys,
 ) -> int:
-    found, back = 0, np.uint64(SHINGLE - 1)
+    found, back = np.uint64(0), np.uint64(SHINGLE - 1)
     for document in range(len(salts)):
         first, stop = np.uint64(bounds[document]), np.uint64(bounds[document + 1])
         state, salt = np.uint64(0), salts[document]
@@ -57,11 +57,11 @@ def _select(
         for at in range(first + back, stop):
             state = _rotated(state, _TURN) ^ keys[np.uint64(words[at])]
             slot = (state + salt) >> np.uint64(shift)
-            if wanted[slot >> np.uint64(3)] >> (slot & np.uint64(7)) & np.uint64(1):
-                starts[found], hashes[found] = at - back, state
-                found += 1
+            # Always write, and advance only for a wanted one: a branch would often be mispredicted.
+            starts[found], hashes[found] = at - back, state
+            found += wanted[slot >> np.uint64(3)] >> (slot & np.uint64(7)) & np.uint64(1)
             state ^= _rotated(keys[np.uint64(words[at - back])], _TURN * (SHINGLE - 1))
-    return found
+    return int(found)
 
 
 @helper

@@ -18,7 +18,7 @@ from termwise.text.languages import NAMES
 from termwise.text.numbering import Numbering, Words
 from termwise.text.words import WordRules
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 # Among a few long documents, such as novels, the telling words are often in only one.
 FEW_DOCUMENTS = 100
@@ -119,8 +119,8 @@ def _documents(chunk: Chunk, width: int) -> Ints:
 
 
 def map_terms(
-    found: Counted, places: Ints, function: Callable[..., Result], *per_document: Any
-) -> Iterator[Result]:
+    found: Counted, places: Ints, function: Callable[..., T], *per_document: Any
+) -> Iterator[T]:
     """One pass over the kept documents, with each form f numbered as `places[f]`."""
     return found.store.map(*renumbering(found, places, function, per_document))
 
@@ -139,8 +139,8 @@ def renumbering(
 
 
 def _call_renumbered(
-    function: Callable[..., Result], chunk: Chunk, numbers: Ints, kept: Bools | None, *own: Any
-) -> Result:
+    function: Callable[..., T], chunk: Chunk, numbers: Ints, kept: Bools | None, *own: Any
+) -> T:
     return function(chunk.renumbered(numbers, kept), *own)
 
 
@@ -152,8 +152,5 @@ def term_matrix(found: Counted, places: Ints, width: int) -> Sparse:
 
 
 def _matrix(chunk: Chunk, width: int) -> Sparse:
-    from scipy import sparse
-
-    shape = (len(chunk.bounds) - 1, width)
     # Transposing twice sorts each row's words faster than sorting does.
-    return sparse.csr_matrix((chunk.counts, chunk.words, chunk.bounds), shape).tocsc().tocsr()
+    return chunk.matrix(width).tocsc().tocsr()

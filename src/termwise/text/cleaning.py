@@ -13,7 +13,7 @@ import polars as pl
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.io.frames import text_sizes
-from termwise.text import decoding, markup
+from termwise.text import decoding, markup, notices
 
 # For each kind of thing that was mended or removed: the texts that had it, and the words lost.
 Amounts = dict[str, tuple[int, int]]
@@ -22,17 +22,11 @@ Amounts = dict[str, tuple[int, int]]
 _MARKUP_SIGNS = r"[<&\\]"
 _MOJIBAKE_SIGNS = "Â|Ã|Ä|Å|Î|Ï|Ð|Ñ|×|Ø|Ù|Û|â|ã|ð|√|Ÿ|äó|åÊ|à¤|à¸|ï¼|ë‹|Р°|Рµ|Рѕ"
 _APOSTROPHE_SIGNS = r'"[stdm] |"[rv]e |"ll |\?[stdm] |\?[rv]e |\?ll |\x92|\ufffd'
-_RARE_SIGNS = r"_x00|=20|=C3|=D0|=E2|#3[69];|quot;|\[/|!\[|b'|b\""
-_ATTACHMENT_SIGNS = r"\nM[ -`]{60}\r?\nM|;base64,|: base64|: BASE64|-BEGIN "
-_NOTICE_SIGNS = [  # in two searches, since one for all would be too long for the quick method
-    "©|yright|Reserved|rights res|Sent from my|Outlook for|READ |Read [Mma]|Share this",
-    r"Original Message|Forwarded message|wrote:|\.  19|\.  20",
-]
+_RARE_SIGNS = r"_x00|=20|=C3|=D0|=E2|#3[69];|quot;|\[/|!\[|(?-u:\b)b['\"]"
 
-_MISCODED, _HTML, _ATTACHED = "wrongly decoded text", "HTML", "attachments"
+_MISCODED, _HTML = "wrongly decoded text", "HTML"
 # In order: the kind, the signs and then the patterns of the texts that need it, and the repair.
 _REPAIRS: list[tuple[str, list[str], list[str], Callable[[str], str]]] = [
-    (_ATTACHED, [_ATTACHMENT_SIGNS], [decoding.ATTACHMENT], decoding.without_attachments),
     (_MISCODED, [_RARE_SIGNS], [decoding.QUOTED_PRINTABLE], decoding.unquoted),
     (_MISCODED, [_RARE_SIGNS], [decoding.BYTES_LITERAL], decoding.without_bytes_quotes),
     (_MISCODED, [_MARKUP_SIGNS, _RARE_SIGNS], [decoding.ESCAPE], decoding.unescaped),
@@ -45,46 +39,26 @@ _REPAIRS: list[tuple[str, list[str], list[str], Callable[[str], str]]] = [
     (_MISCODED, [_APOSTROPHE_SIGNS], [decoding.LOST_APOSTROPHE], decoding.with_apostrophes),
 ]
 
-_PLACEHOLDER = (
-    r"(?i)^\s*(?:\[[^\[\]0-9,'\x22]+\]|#?n/a|na|nan|null"
-    r"|[<\u200e]*(?:media|image|video|audio|sticker|gif) omitted>?"
-    r"|#(?:name|value|ref|num|div/0|spill)[!?]|this message was deleted\.?)\s*$"
-)
-_RESERVED = r"All [Rr]ights [Rr]eserved\.?"
-_COPYRIGHT = r"(?:(?:Copyright )?©|Copyright \([Cc]\)|Copyright:?)"
-_NOTICE = (
-    rf"(?m){_COPYRIGHT}(?:[^\n]{{0,120}}?{_RESERVED}| ?(?:19|20)\d\d[^\n]{{0,150}}$)"
-    r"|©[^\n]{0,80}(?:19|20)\d\d\.?\s*$|This article is protected by copyright\."
-    r"|All (?:Rights Reserved\.?|rights reserved(?:\.|\s*$))"
-    r"|  (?:19|20)\d\d,? [A-Z][^a-z\n]{3,150}\.\z"  # where an export has lost the ©
-    r"|Sent from my (?:iPhone|iPad|Android|Samsung|Galaxy|BlackBerry)[^\n]{0,40}$"
-    r"|Get Outlook for (?:iOS|Android)|(?:READ|Read) (?:MORE|[Mm]ore|ALSO|also):"
-    r"|Share this(?: (?:article|story|post|page|slide))?:"
-    r"|-{3,} ?(?:Original Message|Forwarded message) ?-{3,}"
-    r"(?:\s*\n[> ]*(?:From|Sent|Date|To|Cc|Subject):[^\n]*)*"
-    r"|^[> ]*On [^\n]{8,40}[0-9]:[0-9]{2}[^\n]{0,120} wrote:"
-)
-_LONGEST_PLACEHOLDER = 40  # bytes
-
 
 def clean(texts: pl.Series) -> tuple[pl.Series, Amounts]:
     """Mend wrongly decoded text, turn HTML into text, and remove placeholders and notices."""
+    texts = texts.fill_null("")
+    among = _matching(texts, notices.ATTACHMENT_SIGNS)
+    texts, attached = _without(texts, notices.ATTACHMENT, among)
     suspects: dict[str, Ints] = {}
     mended: dict[str, Ints] = defaultdict(lambda: np.empty(0, np.intp))
     for kind, signs, patterns, repair in _REPAIRS:
         suspects |= {one: _matching(texts, one) for one in signs if one not in suspects}
         among = _union([suspects[one] for one in signs])
         flagged = _union([_matching(texts, pattern, among) for pattern in patterns])
-        if len(flagged):
-            before = texts[flagged]
-            after = pl.Series([repair(text) for text in before.to_list()], dtype=pl.String)
-            texts = texts.clone().scatter(flagged, after)
-            mended[kind] = _union([mended[kind], flagged[(before != after).to_numpy()]])
+        texts, changed = _repaired(texts, repair, flagged)
+        mended[kind] = _union([mended[kind], changed])
     amounts = {kind: (len(places), 0) for kind, places in mended.items()}
-    short = np.flatnonzero(text_sizes(texts) <= _LONGEST_PLACEHOLDER)
-    texts, amounts["placeholders"] = remove(texts, _PLACEHOLDER, short)
-    among = _union([_matching(texts, signs) for signs in _NOTICE_SIGNS])
-    texts, amounts["stock notices"] = remove(texts, _NOTICE, among)
+    amounts["attachments"] = len(attached), 0
+    short = np.flatnonzero(text_sizes(texts) <= notices.LONGEST_PLACEHOLDER)
+    texts, amounts["placeholders"] = remove(texts, notices.PLACEHOLDER, short)
+    among = _union([_matching(texts, signs) for signs in notices.NOTICE_SIGNS])
+    texts, amounts["stock notices"] = remove(texts, notices.NOTICE, among)
     return texts, amounts
 
 
@@ -92,13 +66,34 @@ def remove(
     texts: pl.Series, pattern: str, among: Ints | None = None
 ) -> tuple[pl.Series, tuple[int, int]]:
     """Put a space for each match. Also gives the texts that had one, and the words that went."""
-    flagged = _matching(texts, pattern, among)
-    if not len(flagged):
+    if among is None:
+        among = _matching(texts.fill_null(""), pattern)
+    after, changed = _without(texts, pattern, among)
+    if not len(changed):
         return texts, (0, 0)
-    before = texts[flagged]
-    words = before.str.extract_all(pattern).explode().str.count_matches(r"[^\s©]+").sum()
-    after = before.str.replace_all(pattern, " ")
-    return texts.clone().scatter(flagged, after), (len(flagged), int(words))
+    words = texts[changed].str.extract_all(pattern).explode().str.count_matches(r"[^\s©]+").sum()
+    return after, (len(changed), int(words))
+
+
+def _without(texts: pl.Series, pattern: str, among: Ints) -> tuple[pl.Series, Ints]:
+    return _rewritten(texts, among, lambda some: some.str.replace_all(pattern, " "))
+
+
+def _repaired(
+    texts: pl.Series, repair: Callable[[str], str], among: Ints
+) -> tuple[pl.Series, Ints]:
+    return _rewritten(texts, among, lambda some: pl.Series([*map(repair, some)], dtype=pl.String))
+
+
+def _rewritten(
+    texts: pl.Series, among: Ints, rewrite: Callable[[pl.Series], pl.Series]
+) -> tuple[pl.Series, Ints]:
+    """The texts with some of them rewritten, and which of those changed."""
+    if not len(among):
+        return texts, among
+    before = texts[among]
+    after = rewrite(before)
+    return texts.clone().scatter(among, after), among[(before != after).to_numpy()]
 
 
 def any_of(patterns: Iterable[str]) -> str:
@@ -124,8 +119,8 @@ def check_pattern(pattern: str) -> None:
 
 def _matching(texts: pl.Series, pattern: str, among: Ints | None = None) -> Ints:
     if among is None:
-        return np.flatnonzero(texts.str.contains(pattern).fill_null(False).to_numpy())
-    return among[_matching(texts.gather(pl.Series(among)), pattern)] if len(among) else among
+        return np.flatnonzero(texts.str.contains(pattern).to_numpy())
+    return among[_matching(texts[among], pattern)] if len(among) else among
 
 
 def _union(places: list[Ints]) -> Ints:

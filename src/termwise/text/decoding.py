@@ -29,15 +29,6 @@ MOJIBAKE = rf"[Â-ÅÎ-Ñ×-Û]{_TRAILING}|[à-ð]{_TRAILING}{{2}}|Р[°µѕё]|
 # Such text that a Mac then saved, once or twice. Bytes were lost, so only punctuation is certain.
 MAC_MOJIBAKE = r"([‰\x89]Ûª|äó»)|(?:[‰\x89]Û|äó)[^\x00-^a-z]|åÊ|_[ÙŸ][^\x00-^a-z]{1,2}"
 
-# Files in a message: uuencoded, in Base64, or a key or signature.
-ATTACHMENT = (
-    r"(?m)^(?:begin [0-7]{3} .*\n)?(?:M[ -`]{60}\r?\n){2}(?:M[ -`]*\r?\n)*"
-    r"(?:(?:[ -`]*\r?\n){1,3}end\r?$)?"
-    r"|^(?:[A-Za-z0-9+/]{60,76}\r?\n){2,}(?:[A-Za-z0-9+/]+=*\r?$)?"
-    r"|data:[a-z]{4,11}/[a-z0-9.+-]{1,40};base64,[A-Za-z0-9+/]+=*"
-    r"|^-----(?:BEGIN|END) [A-Z ]+-----(?:\r?\n(?:Version|Hash|Comment): .*)*"
-)
-
 # The apostrophe of "don't", lost on the way through an encoding that lacks it.
 LOST_APOSTROPHE = r"""(?:["?\x92]|\ufffd{1,3})((?:[stdm]|re|ve|ll) )"""
 
@@ -94,10 +85,6 @@ def decoded_again(text: str) -> str:
 
 def without_mac_mojibake(text: str) -> str:
     return re.sub(MAC_MOJIBAKE, lambda match: "’" if match[1] else " ", text)
-
-
-def without_attachments(text: str) -> str:
-    return re.sub(ATTACHMENT, " ", text)
 
 
 def with_apostrophes(text: str) -> str:

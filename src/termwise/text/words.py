@@ -15,6 +15,7 @@ import polars as pl
 from termwise.base.arrays import Bools
 from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.files import PathLike
+from termwise.io.frames import as_list
 from termwise.io.named_lists import NamedLists, read_named_lists
 from termwise.io.streams import read_text
 from termwise.text.addresses import KINDS
@@ -242,8 +243,7 @@ def fold(lines: str, language: str | None = None) -> str:
 
 
 def _strings(name: str, given: Any) -> list[str]:
-    values = [given] if isinstance(given, str) or not isinstance(given or (), Iterable) else given
-    strings = list(values or ())
+    strings = as_list(given)
     if not all(isinstance(value, str) for value in strings):
         raise TermwiseError(f"`{name}=` takes a string or a list of strings; got {given!r}.")
     return strings

@@ -24,7 +24,7 @@ from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.store.tasks import Sealed
 
 Part = TypeVar("Part")
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60  # how long to wait while there is no worker at all
@@ -82,15 +82,15 @@ class DaskStore(ChunkStore):
         return DaskStore(self._client, self)
 
     def visit(
-        self, function: Callable[[Part], list[Result]], runs: Iterable[Iterable[Part]]
-    ) -> Iterator[Result]:
+        self, function: Callable[[Part], list[T]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[T]:
         shared = self._share(function)
         jobs = ((self._submit(tasks.visit, shared, Sealed([run])), None) for run in runs)
         return (result for results, _ in self._in_order(jobs) for result in results)
 
     def fill(
-        self, make: Callable[[Part], list[tuple[Any, Result]]], runs: Iterable[Iterable[Part]]
-    ) -> Iterator[Result]:
+        self, make: Callable[[Part], list[tuple[Any, T]]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[T]:
         shared, remaining, size = self._share(make), iter(runs), 1
 
         def jobs() -> Iterator[tuple[Any, Any]]:
@@ -106,15 +106,13 @@ class DaskStore(ChunkStore):
     def derive(
         self,
         source: Self,
-        make: Callable[..., tuple[Any, Result]],
+        make: Callable[..., tuple[Any, T]],
         arguments: Iterable[tuple[Any, ...]],
-    ) -> Iterator[Result]:
+    ) -> Iterator[T]:
         jobs = map(self._parted, source._calls(tasks.derive, make, arguments))
         return (rest for made in self._in_order(jobs) for rest in self._record(*made))
 
-    def map(
-        self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
-    ) -> Iterator[Result]:
+    def map(self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         jobs = ((call, None) for call in self._calls(tasks.call, function, arguments))
         return (result for results, _ in self._in_order(jobs) for result in results)
 
@@ -122,8 +120,8 @@ class DaskStore(ChunkStore):
         self,
         function: Callable[..., Any],
         arguments: Iterable[tuple[Any, ...]],
-        add: Callable[[Iterable[Any]], Result],
-    ) -> Result:
+        add: Callable[[Iterable[Any]], T],
+    ) -> T:
         """Each worker adds up the results of its own chunks, and only its total travels."""
         # For each worker, results that wait to be added: of tasks, of sums of those, and so on.
         waiting: dict[Any, defaultdict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
@@ -148,7 +146,7 @@ class DaskStore(ChunkStore):
         """Futures of the rest and of the chunks. Once the rest is fetched, only the chunks stay."""
         return self._submit(getitem, made, 1), self._submit(getitem, made, 0)
 
-    def _record(self, rests: list[tuple[int, Result]], chunks: Any) -> list[Result]:
+    def _record(self, rests: list[tuple[int, T]], chunks: Any) -> list[T]:
         places = [(place, checksum) for place, (checksum, _) in enumerate(rests)]
         self._bundles += [(chunks, places[some]) for some in blocks(len(rests), _CHUNKS_A_TASK)]
         return [rest for _, rest in rests]

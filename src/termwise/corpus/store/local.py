@@ -11,7 +11,7 @@ from termwise.base.executor import stream
 from termwise.base.files import scratch_file, write_scratch
 
 Part = TypeVar("Part")
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 class SpillList:
@@ -59,8 +59,8 @@ class ChunkStore:
         return ChunkStore()
 
     def visit(
-        self, function: Callable[[Part], list[Result]], runs: Iterable[Iterable[Part]]
-    ) -> Iterator[Result]:
+        self, function: Callable[[Part], list[T]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[T]:
         """Yield what `function` gives for each part, in order.
 
         A run is parts that can only be reached one after another, as in a compressed file.
@@ -68,28 +68,26 @@ class ChunkStore:
         return chain.from_iterable(stream(function, chain.from_iterable(runs)))
 
     def fill(
-        self, make: Callable[[Part], list[tuple[Any, Result]]], runs: Iterable[Iterable[Part]]
-    ) -> Iterator[Result]:
+        self, make: Callable[[Part], list[tuple[Any, T]]], runs: Iterable[Iterable[Part]]
+    ) -> Iterator[T]:
         """Keep the chunks that `make` gives for each part, and yield the rest, in order."""
         return self._keep(self.visit(make, runs))
 
     def derive(
         self,
         source: Self,
-        make: Callable[..., tuple[Any, Result]],
+        make: Callable[..., tuple[Any, T]],
         arguments: Iterable[tuple[Any, ...]],
-    ) -> Iterator[Result]:
+    ) -> Iterator[T]:
         """Keep the chunk that `make` gives for each of `source`, and yield the rest, in order."""
         return self._keep(source.map(make, arguments))
 
-    def _keep(self, made: Iterable[tuple[Any, Result]]) -> Iterator[Result]:
+    def _keep(self, made: Iterable[tuple[Any, T]]) -> Iterator[T]:
         for chunk, rest in made:
             self._chunks.append(chunk)
             yield rest
 
-    def map(
-        self, function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]]
-    ) -> Iterator[Result]:
+    def map(self, function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> Iterator[T]:
         """Yield `function(chunk, *its_arguments)` for each chunk, in order."""
         return stream(lambda job: function(self._chunks[job[0]], *job[1]), enumerate(arguments))
 
@@ -97,7 +95,7 @@ class ChunkStore:
         self,
         function: Callable[..., Any],
         arguments: Iterable[tuple[Any, ...]],
-        add: Callable[[Iterable[Any]], Result],
-    ) -> Result:
+        add: Callable[[Iterable[Any]], T],
+    ) -> T:
         """`add` over the results of `map`."""
         return add(self.map(function, arguments))
