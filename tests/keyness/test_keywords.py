@@ -88,6 +88,13 @@ def test_it_says_so_where_nothing_holds():
     assert "None holds" in repr(run(texts[:40], labels[:40])).splitlines()[0]
 
 
+def test_a_long_tail_of_tiny_groups_stays_off_the_screen():
+    texts, labels = themed({"Ross": ["oak"], "Rachel": ["cod"]})
+    lines = repr(run(texts, labels[:80] + [f"Customer {n}" for n in range(40)])).splitlines()
+    assert [line.split()[0] for line in lines[3:5]] == ["Ross", "Rachel"]
+    assert "Not shown: 40 more groups" in " ".join(lines)
+
+
 def test_raw_rates_that_point_the_other_way_are_explained():
     texts, labels = themed({"A": ["oak"], "B": ["cod"]})
     texts[:30] = [f"{text} fig" for text in texts[:30]]
@@ -295,4 +302,4 @@ def test_newsgroups_read_sensibly(shared):
     corpus = tw.read(shared / "data/newsgroups.parquet")
     windows = "comp.os.ms-windows.misc"
     assert {"windows", "dos", "microsoft"} <= words(tw.keywords(corpus, "group").top(), windows)
-    assert "bhj" in words(tw.keywords(corpus, "group", method="counts").top(), windows)
+    assert "dos" not in words(tw.keywords(corpus, "group", method="counts").top(), windows)

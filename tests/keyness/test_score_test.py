@@ -12,7 +12,7 @@ import termwise as tw
 from termwise.base.discoveries import benjamini_hochberg
 from termwise.keyness import comparison
 from termwise.keyness.contrasts import poisson_test
-from termwise.keyness.regression import Regression
+from termwise.keyness.regression import BlockRegression
 
 
 @pytest.mark.parametrize("share", [0.001, 0.05, 0.5])
@@ -45,7 +45,9 @@ def test_logistic_shares_are_scikit_learns():
     labels = random.logistic(size=500) < 2 * covariates[:, 0] + blocks - 3
     weights, full = random.lognormal(size=500), np.hstack([covariates, np.eye(4)[blocks]])
     theirs = LogisticRegression(C=1e12, tol=1e-10, max_iter=1000).fit(full, labels, weights)
-    ours = Regression(blocks, covariates, weights).fit_shares(1.0 * labels[:, None], np.arange(500))
+    ours = BlockRegression(blocks, covariates, weights).fit_shares(
+        1.0 * labels[:, None], np.arange(500)
+    )
     assert ours[:, 0] == pytest.approx(theirs.predict_proba(full)[:, 1], abs=1e-3)
 
 

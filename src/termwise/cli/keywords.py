@@ -73,7 +73,16 @@ def keywords(
     check_share("--frequency-weight", frequency_weight)
     output.check()
     asked = Arguments(
-        by, None, along, tags, against, near, window, adjust, cluster, target, reference
+        by=by,
+        along=along,
+        tags=tags,
+        against=against,
+        near=near,
+        window=window,
+        adjust=adjust,
+        cluster=cluster,
+        target=target,
+        reference=reference,
     )
     corpus = source.read(columns=[by, along, tags, adjust, asked.given_cluster or AUTHOR_COLUMN])
     output.check([*corpus.origin.files, *([Path(against)] if against else ())])

@@ -7,9 +7,9 @@ import numpy as np
 
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.executor import blocks
-from termwise.keyness.contrasts import FEWEST_UNITS, Damped, Sides, imbalance
+from termwise.keyness.contrasts import FEWEST_UNITS, Damped, SideSums, imbalance
 from termwise.keyness.damping import sum_weighted
-from termwise.keyness.regression import Regression
+from termwise.keyness.regression import BlockRegression
 from termwise.keyness.units import Units
 
 _GROUPS_AT_ONCE = 32
@@ -21,7 +21,7 @@ _ENOUGH_WITHIN = 1 / 3  # of a label's variance
 
 def adjusted_contrasts(units: Units, shown: Ints) -> Iterator["AdjustedContrast"]:
     """Contrasts for a few groups at a time, so that no array is units × all groups."""
-    overall = Regression.of(units.covariates, units.exposures)
+    overall = BlockRegression.of(units.covariates, units.exposures)
     if units.along is not None:
         regression = _by_cluster(units, overall)[0] if units.crossing else overall
         yield TrendContrast(units, regression, units.along)
@@ -46,7 +46,7 @@ def adjusted_contrasts(units: Units, shown: Ints) -> Iterator["AdjustedContrast"
                 yield AdjustedContrast(units, regression, groups[chosen], residuals, usual, moments)
 
 
-def _by_cluster(units: Units, overall: Regression) -> tuple[Regression, Regression]:
+def _by_cluster(units: Units, overall: BlockRegression) -> tuple[BlockRegression, BlockRegression]:
     """The two ways to compare units whose clusters cross groups.
 
     Within clusters: each is a block, and those that keep to one group share another. Between
@@ -62,7 +62,7 @@ def _by_cluster(units: Units, overall: Regression) -> tuple[Regression, Regressi
     return replace(overall, blocks=within), replace(overall, weights=weights)
 
 
-def _variances(regression: Regression, labels: Floats) -> Floats:
+def _variances(regression: BlockRegression, labels: Floats) -> Floats:
     alone = replace(regression, covariates=regression.covariates[:, :0])
     return regression.weights @ (labels - alone.fit(labels)) ** 2
 
@@ -73,7 +73,7 @@ class AdjustedContrast:
     def __init__(
         self,
         units: Units,
-        regression: Regression,
+        regression: BlockRegression,
         groups: Ints,
         residuals: Floats,
         usual: Floats,
@@ -105,7 +105,7 @@ class AdjustedContrast:
             damped.elasticity[words], damped.length_elasticity[words]
         )
 
-    def _sides(self, damped: Damped, words: Ints, columns: Ints) -> Sides:
+    def _sides(self, damped: Damped, words: Ints, columns: Ints) -> SideSums:
         def pick(sums: Floats) -> Floats:
             by_group = sums.reshape(len(sums), -1, len(self.groups))
             return by_group[words, :, columns].T.astype(float)
@@ -119,7 +119,7 @@ class AdjustedContrast:
         residuals = pick(self._residual_squares(damped, common))
         totals = pick(_product(damped, values, self._for_damped))
         expected, evenness = totals[2] + 1e-30, self._evenness[:, columns]
-        return Sides(
+        return SideSums(
             pick(_product(damped, counts, self._for_counts)),
             totals[:2],
             expected,
@@ -152,7 +152,7 @@ class AdjustedContrast:
 class TrendContrast(AdjustedContrast):
     """A number in place of a label. Group 0 gets each word's slope, and group 1 its negative."""
 
-    def __init__(self, units: Units, regression: Regression, along: Floats) -> None:
+    def __init__(self, units: Units, regression: BlockRegression, along: Floats) -> None:
         weights = regression.weights / regression.weights.sum()
         residuals = along[:, None] - regression.fit(along[:, None])
         usual = np.sqrt(weights @ (along - weights @ along) ** 2)

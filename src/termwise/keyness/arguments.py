@@ -1,4 +1,4 @@
-"""The arguments of `termwise.keywords` that say what to compare, and the columns that they name."""
+"""The arguments of `termwise.keywords` that say what to compare."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from termwise.base.errors import TermwiseError
-from termwise.base.names import loosely, matching
+from termwise.base.names import loosely
 from termwise.columns.formulas.formula import Formula
 from termwise.columns.groups import Groups, as_labels, column_labels
 from termwise.corpus.corpus import Corpus
-from termwise.io.frames import as_series, find_column
+from termwise.io.frames import as_series, column_list, find_column
 
 _DEEPEST = 10  # levels of a hierarchy
 # Each argument that asks a question, and those that cannot go with it.
@@ -25,7 +25,7 @@ _EXCLUDES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Arguments:
     by: str | Sequence[str] | None = None
     groups: Any = None
@@ -68,7 +68,7 @@ class Arguments:
         """The names in `by`, from the top of a hierarchy down."""
         by = self.by
         if isinstance(by, str):
-            by = [by] if matching(by, columns) else by.split(",")
+            by = column_list(by, columns)
         if by is not None and not (_are_names(by) and 0 < len(by) <= _DEEPEST):
             raise TermwiseError(
                 f"`by=` names 1 to {_DEEPEST} columns. For a label a document, use `groups=`."

@@ -17,9 +17,9 @@ from termwise.keyness.along import sides
 from termwise.keyness.classic import g2
 from termwise.keyness.comparison import Comparison, compare
 from termwise.keyness.correction import HOLDS, corrected
-from termwise.keyness.design import Design
+from termwise.keyness.design import Study
 from termwise.keyness.ranking import two_by_two
-from termwise.keyness.regression import Regression
+from termwise.keyness.regression import BlockRegression
 from termwise.keyness.units import Labelling, Units
 
 _CHI2_95 = 3.841
@@ -49,7 +49,7 @@ class NoiseCheck(Displayed):
         return [Grid(header, rows, title, caption, numeric=header[1:])]
 
 
-def check_in_noise(corpus: Corpus, design: Design, shuffles: int, seed: int) -> NoiseCheck:
+def check_in_noise(corpus: Corpus, design: Study, shuffles: int, seed: int) -> NoiseCheck:
     check_whole("shuffles", shuffles)
     check_whole("seed", seed, 0)
     if design.reference is not None and design.reference.is_list:
@@ -88,7 +88,7 @@ def _redrawn(labelling: Labelling, lengths: Ints, random: np.random.Generator) -
     used = np.flatnonzero(labelling.groups >= 0)
     clusters = np.arange(len(lengths)) if labelling.clusters is None else labelling.clusters
     units = Units.of(replace(labelling, clusters=clusters), lengths)
-    regression = Regression.of(units.covariates, np.ones(len(units.groups)))
+    regression = BlockRegression.of(units.covariates, np.ones(len(units.groups)))
     order, own = random.permutation(len(units.groups)), units.of_document[used]
     if units.along is not None:
         fitted, along = regression.fit(units.along[:, None])[:, 0], np.full(len(lengths), np.nan)

@@ -50,7 +50,7 @@ class Damped:
 
 
 @dataclass(frozen=True)
-class Sides:
+class SideSums:
     """Sums for some pairs of a word and a group. Arrays are (the group's side or the other, pairs).
 
     A residual here is a unit's damped count less what the null expects of it.
@@ -102,7 +102,7 @@ class Contrast(Protocol):
     tested: Bools
 
     def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
-        """`Sides.test` for the pairs of `comparison.Comparison`; words are places in the run."""
+        """`SideSums.test` for the pairs of `comparison.Comparison`; words are places in the run."""
 
 
 class PlainContrast:
@@ -137,7 +137,7 @@ class PlainContrast:
         counts, totals, squares, least, by_length = np.stack([own, by_word.T[:, words] - own], 1)
         rates, evenness = rates[words], self._evenness[:, groups]
         weights = 1 / self._words[:, groups]  # |r| over a constant, which makes a and b rates
-        sides = Sides(
+        sides = SideSums(
             counts * weights,
             np.where(counts > 0, totals, 0) * weights,
             rates,
@@ -191,7 +191,7 @@ def raw_rates(cells: Cells, units: Units) -> tuple[Floats, Floats]:
 
 
 def poisson_test(counts: Floats, words: Floats, dispersions: Floats) -> Floats:
-    """`Sides.test` on raw counts, given the two sides' words and the counts' dispersions."""
+    """`SideSums.test` on raw counts, given the two sides' words and the counts' dispersions."""
     rates, jumps = (np.ascontiguousarray(one / words) for one in (counts, dispersions))
     found = np.empty((4, len(dispersions)))
     score_test(rates, rates, jumps, np.zeros(len(dispersions)), np.ones(len(dispersions)), found)

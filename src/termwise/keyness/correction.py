@@ -23,10 +23,10 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
     scaled, all_weights = [], 0.0
     for one in comparisons:
         shares = one.words / one.words.sum()
-        surprises = np.where(one.tested, -np.log(np.minimum(shares, 1 - shares)), np.nan)
+        per_holder = np.where(one.tested, -np.log(np.minimum(shares, 1 - shares)), np.nan)
         holders, kinds, words = np.unique(one.terms["holders"], False, True, True)
         # -log of the chance that all of a word's holders fall on the smaller side
-        weights = np.clip(np.outer(holders, surprises) - _HOPELESS, _LEAST_WEIGHT, _MOST_WEIGHT)
+        weights = np.clip(np.outer(holders, per_holder) - _HOPELESS, _LEAST_WEIGHT, _MOST_WEIGHT)
         all_weights += np.nansum(words @ weights)
         places, groups, p_values = (
             one.pairs[name].to_numpy() for name in ("place", "group", "p_value")

@@ -10,6 +10,7 @@ from termwise.columns.tags import Tags
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.along import Scale
 from termwise.keyness.clusters import each_its_own, is_the_grouping
+from termwise.keyness.contrasts import FEWEST_UNITS
 from termwise.keyness.grouping import Grouping
 from termwise.keyness.reference import Reference
 from termwise.keyness.units import Labelling
@@ -33,7 +34,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Design(Grouping):
+class Study(Grouping):
     """Arrays have an entry for each document."""
 
     question: Question
@@ -55,7 +56,8 @@ class Design(Grouping):
             among = (self.membership == parent if parent >= 0 else self.membership >= 0).any(axis=0)
             groups = np.where(groups < 0, np.where(among, 1, -1), 0)
             others = self.tags.members[:, self.tags.held_equal(family.start)]
-            others = others[:, others[among].any(axis=0) & ~others[among].all(axis=0)]
+            sizes = others[among].sum(axis=0)
+            others = others[:, (sizes >= FEWEST_UNITS) & (sizes < among.sum())]
             if others.size:
                 covariates = np.hstack([others, *([] if covariates is None else [covariates])])
                 covariates = covariates.astype(float)

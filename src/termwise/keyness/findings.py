@@ -15,7 +15,7 @@ from termwise.corpus.excerpts import as_columns
 from termwise.keyness.comparison import RATIOS, Comparison, compare
 from termwise.keyness.correction import HOLDS, corrected
 from termwise.keyness.deconvolution import tag_rates
-from termwise.keyness.design import Design
+from termwise.keyness.design import Study
 from termwise.keyness.examples import choose_documents
 from termwise.keyness.ranking import in_order, rank_words
 from termwise.text.phrases import PHRASE_DEPTH, top_phrases
@@ -43,7 +43,7 @@ class Findings:
     """`comparisons` follow the design's families. `tag_rates` are as `tag_rates` gives them."""
 
     corpus: Corpus
-    design: Design
+    design: Study
     comparisons: list[Comparison]
     method: str
     frequency_weight: float
@@ -147,7 +147,7 @@ class Findings:
         )
 
 
-def find(corpus: Corpus, design: Design, method: str, frequency_weight: float) -> Findings:
+def find(corpus: Corpus, design: Study, method: str, frequency_weight: float) -> Findings:
     """Compare each family, and correct all the tests together."""
     comparisons = []
     with progress("Comparing groups") as show:
@@ -161,14 +161,14 @@ def find(corpus: Corpus, design: Design, method: str, frequency_weight: float) -
 
 
 def _shared_out(
-    design: Design, tag: int, words: float, rates: Floats, shares: Floats
+    design: Study, tag: int, words: float, rates: Floats, shares: Floats
 ) -> tuple[Floats, Floats]:
     """A tag's own uses of each term, and the log2 of its rate over its siblings' mean."""
     siblings = max(design.parents.count(design.parents[tag]) - 1, 1)
     return rates[tag] * words, np.log2(siblings * shares[tag] / (1 + 1e-9 - shares[tag]))
 
 
-def _overview(design: Design, family: range, one: Comparison) -> pl.DataFrame:
+def _overview(design: Study, family: range, one: Comparison) -> pl.DataFrame:
     sure, size = one.pairs.select("group", "log_ratio", holds=HOLDS).filter("holds"), len(one.words)
     overused = np.bincount(sure["group"], sure["log_ratio"] > 0, size).astype(int)
     names = {

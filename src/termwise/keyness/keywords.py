@@ -13,8 +13,8 @@ from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.keyness.arguments import Arguments
 from termwise.keyness.contrasts import FEWEST_UNITS
 from termwise.keyness.findings import Findings, find
+from termwise.keyness.headings import per_unit
 from termwise.keyness.plan import plan
-from termwise.keyness.printing import per_unit
 from termwise.keyness.ranking import METHODS
 from termwise.keyness.result import Keywords
 
@@ -94,7 +94,17 @@ def keywords(
     check_choice("`method=`", method, METHODS)
     check_share("`frequency_weight=`", frequency_weight)
     asked = Arguments(
-        by, groups, along, tags, against, near, window, adjust, cluster, target, reference
+        by=by,
+        groups=groups,
+        along=along,
+        tags=tags,
+        against=against,
+        near=near,
+        window=window,
+        adjust=adjust,
+        cluster=cluster,
+        target=target,
+        reference=reference,
     )
     corpus = corpus.with_duplicates() if keep_duplicates else corpus
     with collect_notes() as notes:
@@ -119,7 +129,9 @@ def _explain_untested(findings: Findings) -> None:
     if untested.height:
         held = " that are alike in what is held equal" if question.adjust or question.tags else ""
         advice = ""
-        if not question.cluster and not untested.filter(large).height:
+        if question.assumed:
+            advice = ' `cluster="none"` tests the documents, which says nothing of other authors.'
+        elif not question.cluster and not untested.filter(large).height:
             advice = " If they are long, `segment=N` cuts them into passages of N words."
         note(
             f"Too few {unit}s to test {listed(untested['group'].to_list(), 5)}: a test needs "

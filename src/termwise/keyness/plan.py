@@ -8,7 +8,7 @@ import polars as pl
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.errors import TermwiseError
 from termwise.base.names import matching
-from termwise.columns.formulas import design as formula_design
+from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import Formula, find_missing
 from termwise.columns.groups import Groups, check_group_count
 from termwise.columns.tags import as_tags, note_tags
@@ -17,12 +17,12 @@ from termwise.corpus.near import WINDOW, Surroundings
 from termwise.keyness.along import read_numbers, scale_of, sides
 from termwise.keyness.arguments import Arguments, column_of, labels_of
 from termwise.keyness.clusters import AUTHOR_COLUMN, any_crosses, find_authors, is_the_grouping
-from termwise.keyness.design import Design, Question
+from termwise.keyness.design import Question, Study
 from termwise.keyness.grouping import Grouping, hierarchy, narrowed, of_tags, one_against_another
 from termwise.keyness.reference import Reference, with_reference
 
 
-def plan(corpus: Corpus, asked: Arguments) -> tuple[Corpus, Design]:
+def plan(corpus: Corpus, asked: Arguments) -> tuple[Corpus, Study]:
     """Also gives the corpus to analyse, which may have other copies of texts, or other counts."""
     by, formula = asked.levels(corpus.metadata.columns), asked.formula(corpus.metadata.columns)
     corpus, reference = _corpus_for(corpus, asked, by, formula)
@@ -71,7 +71,7 @@ def plan(corpus: Corpus, asked: Arguments) -> tuple[Corpus, Design]:
         per=scale.per if scale else None,
     )
     matrix = _matrix(formula, covariates, corpus.rows, top >= 0) if formula.terms else None
-    return corpus, Design(
+    return corpus, Study(
         **vars(grouping),
         question=question,
         dropped=dropped,
@@ -159,7 +159,7 @@ def _is_ordered(corpus: Corpus, name: str) -> bool:
 
 def _matrix(formula: Formula, covariates: pl.DataFrame, rows: Ints, used: Bools) -> Floats:
     """The formula's columns but the intercept, learned from the documents that are used."""
-    _, learned = formula_design.Design.learn(formula, covariates.filter(used), rows[used])
+    _, learned = Design.learn(formula, covariates.filter(used), rows[used])
     matrix = np.zeros((len(used), learned.shape[1] - 1))
     matrix[used] = learned[:, 1:]
     return matrix

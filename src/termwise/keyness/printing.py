@@ -5,16 +5,17 @@ from typing import Any
 
 import polars as pl
 
-from termwise.base.discoveries import q_text
-from termwise.base.display import Grid
-from termwise.keyness.along import SIDES
+from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
+from termwise.base.display import Grid, counted
 from termwise.keyness.correction import HOLDS
 from termwise.keyness.design import Question
 from termwise.keyness.findings import Findings
+from termwise.keyness.headings import comparison, falls, heading, per_unit
 
 Row = dict[str, Any]
 
 _DETAILED_GROUPS = 3  # up to this many groups get a table each
+_FEW_GROUPS, _MOST_GROUPS = 30, 100  # beyond the first, untested groups get no line
 _LIST_ROWS = 100  # up to this many, a dictionary shows every list for every group
 _COUNTS = ("count", "documents", "count_elsewhere", "documents_elsewhere")
 _SCORES = {
@@ -25,7 +26,9 @@ _SCORES = {
     "log-odds": "the z-score of the log odds",
     "tfidf": "class-based TF-IDF",
 }
-_HOLDING = "A word holds if chance is an unlikely cause, at a 5% false discovery rate"
+_RATE = f"{FALSE_DISCOVERY_RATE:.0%} false discovery rate"
+_HOLDING = f"A word holds if chance is an unlikely cause, at a {_RATE}"
+_LIMIT = f"(q at most {FALSE_DISCOVERY_RATE})"
 
 
 def keyword_grids(findings: Findings, shown: pl.DataFrame, underused: bool = False) -> list[Grid]:
@@ -40,7 +43,7 @@ def keyword_grids(findings: Findings, shown: pl.DataFrame, underused: bool = Fal
     for row in shown.with_columns(holds=HOLDS).iter_rows(named=True):
         words[row["group"]].append(row)
     if len(groups) > _DETAILED_GROUPS:
-        return [_overview(question, groups, words, underused)]
+        return [_overview(findings, groups, words, underused)]
     return [
         _details(findings, group, words[group["group"]], underused, last=group is groups[-1])
         for group in groups
@@ -63,22 +66,28 @@ def _every_list(findings: Findings) -> Grid:
                     cells[-1] = "more" if row["log_ratio"] > 0 else "less"
             lines.append([term if group is groups[0] else "", group["group"], *cells])
     numeric = ["Count", "Docs", "Rate", "Other rate", "Log2 ratio", "95% interval", "q"]
-    title = comparison(question, groups)
-    if len(groups) == 1:
-        where = "" if groups[0]["group"] == f"near {question.near}" else _near(question)
-        title = f"Compared with {groups[0]['compared_with']}{where}{_held_equal(question)}."
+    title = comparison(question, findings.groups)
     caption = (
         'Rates are per 1,000 words, and "Other" is the side compared with. A log2 ratio of 1 is '
-        f"twice as often. {_HOLDING.replace('word', 'difference')} (q at most 0.05)."
+        f"twice as often. {_HOLDING.replace('word', 'difference')} {_LIMIT}."
     )
     return Grid(["List", "Group", *numeric, "Holds"], lines, title, caption, numeric)
 
 
 def _overview(
-    question: Question, groups: list[Row], words: dict[str, list[Row]], underused: bool
+    findings: Findings, groups: list[Row], words: dict[str, list[Row]], underused: bool
 ) -> Grid:
+    question, shown = findings.design.question, groups
     listing = "Words" if question.along else f"Words that it {'avoids' if underused else 'favours'}"
     header = ["Group", "Docs", "Hold", listing]
+    caption = f'{_HOLDING}. "Hold" counts those; a word in (brackets) does not hold.'
+    if len(groups) > _FEW_GROUPS:  # such as speakers, of whom most are too small to test
+        shown = [group for group in groups if group["tested"]] or groups
+        if len(groups) > min(len(shown), _MOST_GROUPS) and not question.ordered:
+            shown = sorted(shown, key=lambda group: -group["documents"])
+        shown = shown[:_MOST_GROUPS]
+    if hidden := len(groups) - len(shown):
+        caption += f" Not shown: {counted(hidden, 'more group')}. `target=` shows one."
     lines = [
         [
             group["group"],
@@ -86,25 +95,14 @@ def _overview(
             f"{group['holding']:,}" if group["tested"] else "untested",
             _word_list(words[group["group"]]),
         ]
-        for group in groups
+        for group in shown
     ]
-    title = comparison(question, groups)
-    if not any(group["holding"] for group in groups):
+    title = comparison(question, findings.groups)
+    if not any(group["tested"] for group in groups):
+        title += " None is large enough to test."
+    elif not any(group["holding"] for group in groups):
         title += " No word holds, so every list could be chance."
-    caption = f'{_HOLDING}. "Hold" counts those; a word in (brackets) does not hold.'
     return Grid(header, lines, title, caption, numeric=header[1:3])
-
-
-def comparison(question: Question, groups: list[Row]) -> str:
-    """A sentence on what these rows of `Keywords.groups` are compared with."""
-    rest = "its siblings" if any(group["parent"] for group in groups) else "all the others"
-    column = f"By {question.by}: each" if question.by else "Each"
-    sentence = f"{column} group is compared with {rest} together"
-    if question.along:
-        sentence = f"Words that rise and fall with {question.along}, in each group"
-    elif question.tags:
-        sentence = "Each tag is compared with documents that lack it but have the same other tags"
-    return f"{sentence}{_near(question)}{_held_equal(question)}."
 
 
 def _word_list(rows: list[Row]) -> str:
@@ -120,7 +118,8 @@ def _word_list(rows: list[Row]) -> str:
 
 def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, last: bool) -> Grid:
     question = findings.design.question
-    effect = f"Change per {_unit(question)}" if question.along else "Log2 ratio"
+    unit = question.along if question.per == "1" else question.per
+    effect = f"Change per {unit}" if question.along else "Log2 ratio"
     header = [
         "",
         "List" if findings.corpus.rules.dictionary else "Word",
@@ -153,51 +152,6 @@ def _details(findings: Findings, group: Row, rows: list[Row], underused: bool, l
     return Grid(header, lines, title, " ".join(sentences), numeric)
 
 
-def falls(question: Question, group: str) -> bool:
-    """Whether this group's log ratios are of a fall, and not a rise."""
-    return bool(question.along) and group.endswith(SIDES[1])
-
-
-def per_unit(question: Question) -> str:
-    """What a trend's change is for, as in "for each year"."""
-    unit = question.per or ""
-    return f"step of {unit} in {question.along}" if unit[:1].isdigit() else unit
-
-
-def _unit(question: Question) -> str:
-    return "unit" if question.per == "1" else question.per or ""
-
-
-def heading(question: Question, group: Row, underused: bool) -> str:
-    """The title of one group's list."""
-    where, held = _near(question), _held_equal(question)
-    if question.along:
-        verb = "fall" if falls(question, group["group"]) != underused else "rise"
-        among = f" in {_named(question, group['parent'])}" if group["parent"] else ""
-        return f"Words that {verb} with {question.along}{among}{where}{held}"
-    verb = "avoids" if underused else "favours"
-    subject = f"that {_named(question, group['group'])} {verb}{where}"
-    if group["group"] == f"near {question.near}":
-        subject = f"that are {'rare' if underused else 'common'}{where}"
-    rest = group["compared_with"]
-    rest = _named(question, rest) if question.by and not rest.endswith("together") else rest
-    return f"Words {subject}, compared with {rest}{held}"
-
-
-def _named(question: Question, name: str) -> str:
-    if question.tags:
-        return f"the tag {name}"
-    return f"{question.by} = {name}" if question.by else name
-
-
-def _near(question: Question) -> str:
-    return f" near {question.near!r}" if question.near else ""
-
-
-def _held_equal(question: Question) -> str:
-    return f", with {question.adjust} held equal" if question.adjust else ""
-
-
 def _test(row: Row, question: Question) -> list[str]:
     if row["q_value"] is None:
         return ["", "", "", "untested"]
@@ -211,12 +165,13 @@ def _test(row: Row, question: Question) -> list[str]:
 
 
 def _change(log_ratio: float) -> str:
-    """A change in a rate, as a percentage."""
-    if log_ratio > 20:
-        return "inf"
-    change = max(2**log_ratio - 1, -1 if math.isinf(log_ratio) else -0.999)
-    digits = (abs(change) < 0.1) + (abs(change) < 0.001) + (-1 < change < -0.99)
-    return f"{change:+z,.{digits}%}"
+    """A change in a rate: a percentage, or a factor where it is large."""
+    if abs(log_ratio) > 20:
+        return "inf" if log_ratio > 0 else "-100%"
+    if abs(log_ratio) > math.log2(10):
+        return f"{'×' if log_ratio > 0 else '÷'}{2 ** abs(log_ratio):,.0f}"
+    change = 2**log_ratio - 1
+    return f"{change:+z,.{(abs(change) < 0.1) + (abs(change) < 0.001)}%}"
 
 
 def _contrary_rates(group: Row, rows: list[Row]) -> list[str]:
@@ -242,7 +197,11 @@ def _legend(question: Question, method: str) -> list[str]:
             f"Change is in the word's rate, for each {per_unit(question)}. Counts are for the "
             'documents on the side of the mean where it is commoner, and "Other" for the rest.'
         )
-    return [f"Score is {_SCORES[method]}.", effect, f"{_HOLDING} (q at most 0.05)."]
+    return [
+        f"Score is {_SCORES[method]}.",
+        effect,
+        f"{_HOLDING} {_LIMIT}.",
+    ]
 
 
 def example_grids(examples: pl.DataFrame) -> list[Grid]:

@@ -13,7 +13,7 @@ _MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
-class Regression:
+class BlockRegression:
     """Values have a row for each stratum, and a column for each thing to be fitted."""
 
     blocks: Ints
@@ -21,7 +21,7 @@ class Regression:
     weights: Floats
 
     @classmethod
-    def of(cls, covariates: Floats | None, weights: Floats) -> "Regression":
+    def of(cls, covariates: Floats | None, weights: Floats) -> "BlockRegression":
         """With one intercept for all."""
         scaled = np.empty((len(weights), 0))
         if covariates is not None:
@@ -47,10 +47,10 @@ class Regression:
         shares = self._block_means(labels)
         if not self.covariates.size:
             return shares
-        alike = Regression(patterns, self.covariates, self.weights)
+        alike = BlockRegression(patterns, self.covariates, self.weights)
         _, first, pattern_of = np.unique(patterns, return_index=True, return_inverse=True)
         weights = alike._block_weights[patterns[first]]
-        pooled = Regression(self.blocks[first], self.covariates[first], weights)
+        pooled = BlockRegression(self.blocks[first], self.covariates[first], weights)
         columns = zip(alike._block_means(labels)[first].T, shares[first].T, strict=True)
         return np.column_stack([pooled._logistic(*column) for column in columns])[pattern_of]
 
@@ -65,7 +65,7 @@ class Regression:
         least = loss(log_odds)
         for _ in range(_MOST_STEPS):
             variances = shares * (1 - shares)
-            weighted = Regression(self.blocks, self.covariates, self.weights * variances)
+            weighted = BlockRegression(self.blocks, self.covariates, self.weights * variances)
             step = weighted.fit(((labels - shares) / variances)[:, None])[:, 0]
             settled = np.abs(step * variances).max() < 1e-2 * variances.mean() + 1e-9
             step /= max(np.abs(step[variances > 1e-4]).max(initial=0) / _LONGEST_STEP, 1)

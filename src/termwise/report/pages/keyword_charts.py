@@ -8,7 +8,7 @@ import polars as pl
 from termwise.base.errors import TermwiseError, check_share
 from termwise.keyness.along import SIDES
 from termwise.keyness.design import Question
-from termwise.keyness.printing import falls, heading, per_unit
+from termwise.keyness.headings import falls, heading, per_unit
 from termwise.keyness.result import Keywords
 from termwise.keyness.trends import trend
 from termwise.report.charts import basic as charts

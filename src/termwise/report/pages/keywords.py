@@ -9,7 +9,7 @@ from termwise.base.errors import TermwiseError
 from termwise.keyness.check import NoiseCheck
 from termwise.keyness.design import Question
 from termwise.keyness.findings import COLUMNS
-from termwise.keyness.printing import falls, heading, per_unit
+from termwise.keyness.headings import falls, heading, per_unit
 from termwise.keyness.result import Keywords
 from termwise.labels.quality import BURST_SHARE
 from termwise.report.charts import basic as charts
