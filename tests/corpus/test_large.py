@@ -112,6 +112,15 @@ def test_a_cluster_gives_the_same_results(client, folder, posts):
     assert os.getpid() not in set(corpus.map_chunks(lambda chunk: os.getpid()))
 
 
+def test_workers_test_a_condition(client, folder, monkeypatch):
+    where = f"group = {tw.read(folder).metadata['group'][0]}"
+    here = tw.read(folder, where=where)
+    monkeypatch.setattr("termwise.columns.where.Condition.cells", None)  # in this process only
+    there = tw.read(folder, where=where, client=client)
+    assert there.rows.tolist() == here.rows.tolist()
+    assert_frame_equal(there.metadata, here.metadata)
+
+
 def test_the_command_line_takes_a_scheduler(client, folder, cli):
     line = ("keywords", folder, "--by", "group", "--language", "en", "--examples", 1)
     there = cli(*line, "--scheduler", client.scheduler.address)

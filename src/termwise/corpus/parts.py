@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import unquote
 
 import numpy as np
@@ -10,12 +11,12 @@ import polars as pl
 
 from termwise.base.arrays import Bools
 from termwise.base.errors import TermwiseError
-from termwise.base.executor import stream
 from termwise.base.names import listed, matching
 from termwise.base.notes import collect_notes
 from termwise.columns.where import Condition
 from termwise.corpus.batches import Batch
 from termwise.corpus.selection import Selection
+from termwise.corpus.store.local import ChunkStore
 from termwise.io.frames import stacked
 from termwise.io.layout import Piece, Table
 from termwise.io.paths import File
@@ -24,6 +25,7 @@ from termwise.io.paths import File
 @dataclass(frozen=True)
 class _Part:
     piece: Piece
+    run: int
     name: str | None  # of its file, where that is one of several
     selection: Selection
     opens_file: bool
@@ -67,6 +69,7 @@ def with_file_columns(frame: pl.DataFrame, name: str | None) -> pl.DataFrame:
 @dataclass(frozen=True)
 class _Run:
     pieces: Iterable[Piece]
+    number: int
     name: str | None
     selection: Selection
     opens_file: bool
@@ -75,7 +78,8 @@ class _Run:
     def __iter__(self) -> Iterator[_Part]:
         for place, piece in enumerate(self.pieces):
             wanted = None if self.wanted is None else self.wanted[place]
-            yield _Part(piece, self.name, self.selection, self.opens_file and not place, wanted)
+            opens_file = self.opens_file and not place
+            yield _Part(piece, self.number, self.name, self.selection, opens_file, wanted)
 
 
 @dataclass(frozen=True)
@@ -93,23 +97,24 @@ class TableRuns:
         runs = ((table, *run) for table in self.tables for run in enumerate(table.runs))
         for number, (table, place, pieces) in enumerate(runs):
             wanted = None if self.wanted is None else self.wanted.get(number, [])
-            yield _Run(pieces, table.name, self.selection, place == 0, wanted)
+            yield _Run(pieces, number, table.name, self.selection, place == 0, wanted)
 
-    def where(self, condition: Condition) -> tuple["TableRuns", pl.DataFrame]:
+    def where(self, condition: Condition, store: ChunkStore) -> tuple["TableRuns", pl.DataFrame]:
         """The rows that meet a condition, found by a pass of its own; and all rows' metadata."""
-
-        def look(job: tuple[int, _Part]) -> tuple[int, pl.DataFrame, pl.DataFrame]:
-            with collect_notes():  # counting meets them again, and puts them in order
-                frame = job[1].frame(condition.names)
-            return job[0], condition.cells(frame), self.selection.metadata(frame)
-
-        jobs = ((number, part) for number, run in enumerate(self()) for part in run)
-        numbers, cells, metadata = zip(*stream(look, jobs), strict=True)
+        tested = store.visit(partial(_tested_cells, condition=condition), self())
+        runs, cells, metadata = zip(*tested, strict=True)
         ends = np.cumsum([part.height for part in cells])
         wanted: dict[int, list[Bools]] = {}
-        for number, own in zip(
-            numbers, np.split(condition.holds(stacked(cells)), ends), strict=False
-        ):
-            wanted.setdefault(number, []).append(own)
+        for run, own in zip(runs, np.split(condition.holds(stacked(cells)), ends), strict=False):
+            wanted.setdefault(run, []).append(own)
         selection = replace(self.selection, keep=[])
         return replace(self, wanted=wanted, selection=selection), stacked(metadata)
+
+
+def _tested_cells(
+    part: _Part, condition: Condition
+) -> list[tuple[int, pl.DataFrame, pl.DataFrame]]:
+    """A part's run, the cells that the condition tests, and its metadata."""
+    with collect_notes():  # counting makes the same notes again, in order
+        frame = part.frame(condition.names)
+    return [(part.run, condition.cells(frame), part.selection.metadata(frame))]

@@ -20,6 +20,7 @@ from termwise.corpus.matrices import count_matrix
 from termwise.corpus.parts import TableRuns, with_file_columns
 from termwise.corpus.rows import NO_TEXT
 from termwise.corpus.selection import Selection
+from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import Pruning
 from termwise.io.frames import aligned, as_list, find_column, rows_at
 from termwise.io.layout import Table
@@ -90,11 +91,11 @@ class Request:
         id = self.id and find_column(self.id, sample.drop(selection.texts).columns, "`id=`")
         if self.columns is not None:
             selection = selection.choose_metadata([id, *self.columns], sample.columns)
-        runs, everyone = TableRuns(files, tables, selection), None
+        runs, store, everyone = TableRuns(files, tables, selection), self._store(files), None
         if self.condition:
-            runs, everyone = runs.where(self.condition)
+            runs, everyone = runs.where(self.condition, store)
         rules = self.rules.given(selection.joined_texts(sample))
-        found = count(runs(), rules, self._store(files))
+        found = count(runs(), rules, store)
         if check_empty:
             check_empty(found.dropped.filter(reason=NO_TEXT)["row"].to_numpy())
         name = " + ".join(selection.texts)
@@ -137,9 +138,9 @@ class Request:
         found = replace(found, documents=replace(found.documents, metadata=metadata))
         return Corpus(found, self.pruning, rules, replace(origin, where=self.where), self.notes)
 
-    def _store(self, files: Sequence[File]) -> Any:
+    def _store(self, files: Sequence[File]) -> ChunkStore:
         if self.client is None:
-            return None
+            return ChunkStore()
         if any(file.is_copy for file in files):
             raise TermwiseError("Workers cannot read a pipe. Give them a file that all can see.")
         from termwise.corpus.store.dask import DaskStore
