@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from termwise.base.errors import TermwiseError
-from termwise.columns.values import AmbiguousError, as_quantity, odd_cell
+from termwise.columns.values import AmbiguousError, as_quantity, note_missing_codes, odd_cell
 
 _YEARS = {"year": 1, "decade": 10, "century": 100}
 _PERIODS = {"quarter": "%Y-Q%q", "month": "%Y-%m", "week": "%G-W%V", "day": "%Y-%m-%d"}
@@ -31,6 +31,7 @@ def binned(column: pl.Series, bins: str) -> pl.Series:
         if not first.cast(pl.String).equals(second.cast(pl.String)):
             raise
         return first
+    note_missing_codes(values)
     return _bin(values, bins)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from termwise.base.errors import TermwiseError, check_choice
@@ -11,6 +12,7 @@ from termwise.columns.dates import MAY_BE_LABEL, date_readings, numbered_dates
 from termwise.io.frames import MISSING_WORDS, NO_VALUE
 
 _UNIT = r"^[$€£]\s?|\s?[€%]$"
+_MISSING_CODES = (97, 98, 99, 997, 998, 999, 9997, 9998, 9999)  # of surveys, with either sign
 _THOUSANDS = r"[ \u00a0\u202f'’]"
 
 
@@ -47,6 +49,21 @@ def as_quantity(
         return values
     _note_commas(column, values)
     return numbered_dates(values) if dates else values
+
+
+def note_missing_codes(numbers: pl.Series) -> None:
+    """Say so if a column has a code such as -99, far from its other values."""
+    if not numbers.dtype.is_numeric():
+        return
+    values = numbers.cast(pl.Float64).drop_nulls().to_numpy()
+    is_code = np.isin(np.abs(values), _MISSING_CODES)
+    others = values[~is_code]
+    for code in np.unique(values[is_code]) if len(others) else ():
+        if code < 0 <= others.min() or abs(code) > 4 * np.abs(others).max():
+            note(
+                f"{code:g} counts as a number in column {numbers.name!r}. If it means no value, "
+                f"give `missing={code:g}`."
+            )
 
 
 def _note_commas(cells: pl.Series, numbers: pl.Series) -> None:
