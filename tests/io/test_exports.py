@@ -12,6 +12,7 @@ import pytest
 from xopen import zstd
 
 import termwise as tw
+from termwise.base.notes import collect_notes
 from termwise.columns.groups import as_labels, column_labels
 from termwise.corpus.reference import read_reference
 
@@ -274,3 +275,57 @@ def test_texts_as_the_reference_are_cut_alike(save):
     like = tw.Corpus.from_texts(TEXTS, language="en")
     found = read_reference(save("a.csv", ["n,text", "1,the tides", "2,an oak"]), like)
     assert sorted(found.keys) == ["oak", "tide"]
+
+
+@pytest.mark.parametrize("label", ["north", "1"])
+def test_a_table_without_a_header_loses_no_row(save, label):
+    lines = [f"{label if n % 2 else 2},story {n} of the harbour tide" for n in range(12)]
+    corpus = tw.read(file := save("a.csv", lines))
+    assert (len(corpus), corpus.metadata.columns) == (12, ["column 1"])
+    assert "`header_row=1`" in corpus.notes[0]
+    assert len(tw.read(file, header_row=1)) == 11
+
+
+@pytest.mark.parametrize(
+    "header", ["2019,side,text", "2019,Where do you live now,Tell us why that is"]
+)
+def test_a_header_that_has_a_number_or_a_question_is_still_one(save, header):
+    lines = [f"{n},{side},{text} {n}" for n, (side, text) in enumerate(ROWS)]
+    assert tw.read(save("a.csv", [header, *lines])).metadata.columns == header.split(",")[:2]
+
+
+def test_a_list_of_passages_is_one_text_and_not_tokens(save):
+    records = [
+        {"side": side, "parts": [f"We saw {text}.", "It was a fine day."]} for side, text in ROWS
+    ]
+    corpus = tw.read(save("a.json", json.dumps(records)), keep_duplicates=True)
+    assert corpus.texts([0]) == ["We saw the orchard apples.\n\nIt was a fine day."]
+    assert corpus.metadata.columns == ["side"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "ndjson", "parquet", None])
+@pytest.mark.parametrize(("side", "text"), [("^a$", "*"), ("*", "^.*$")])
+def test_a_column_s_name_is_never_a_pattern(tmp_path, kind, side, text):
+    frame, options = pd.DataFrame({side: SIDES, text: TEXTS}), {"where": f"`{side}` != west"}
+    writers = {
+        "csv": lambda path: frame.to_csv(path, index=False),
+        "ndjson": lambda path: frame.to_json(path, orient="records", lines=True),
+        "parquet": frame.to_parquet,
+    }
+    if kind:
+        writers[kind](path := tmp_path / f"a.{kind}")
+    corpus = tw.read(path, **options) if kind else tw.Corpus.from_frame(frame, text, **options)
+    assert groups(corpus, side) == ["north", "south"]
+    assert len(corpus.concordance("tide", sort=side)) == 6
+
+
+def test_both_columns_of_an_interaction_are_read(save):
+    file = save("a.csv", ["date,year,text", "2020-01-01,1,oak", "2021-01-01,2,oak"])
+    assert tw.read(file, columns=["date:year"]).metadata.columns == ["date", "year"]
+
+
+@pytest.mark.parametrize(("odd", "is_noted"), [(-99, True), (999, True), (99, False), (500, False)])
+def test_a_code_among_numbers_is_pointed_out(odd, is_noted):
+    with collect_notes() as notes:
+        column_labels(pl.DataFrame({"age": [20, 35, 80, odd]}), "age:halves", "`by=`")
+    assert any(f"`missing={odd}`" in note for note in notes) == is_noted

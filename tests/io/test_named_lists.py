@@ -14,6 +14,7 @@ ROWS = "".join(f"{name},{word}\n" for name, word in PAIRS)
 FILES = {
     "headed.csv": "category,word\n" + ROWS,
     "titled.csv": "My lists,,\n,,\nList,Word,Comment\n" + ROWS.replace("\n", ",ok\n"),
+    "pandas.csv": ",term,cat\n" + "".join(f"{n},{w},{name}\n" for n, (name, w) in enumerate(PAIRS)),
     "bare.csv": ROWS,
     "foreign.csv": "Kategorie,Wort\n" + ROWS,
     "swapped.tsv": "word\tsentiment\n" + "".join(f"{word}\t{name}\n" for name, word in PAIRS),

@@ -26,6 +26,7 @@ class Selection:
     columns: Sequence[str] = ()  # those of the first piece, whose spelling the others take
     texts: Sequence[str] = ()
     fuller: str | None = None  # the column that has in full the texts that were cut short
+    text_lists: Sequence[str] = ()  # the columns of texts whose cells list passages, not tokens
     codes_are_texts: bool = False  # even a cell that is only -99
     keep: list[str] | None = None  # the metadata that is wanted; None for all of it
 
@@ -38,7 +39,15 @@ class Selection:
             note(f"Column {texts[0]!r} has texts that are cut short; {fuller!r} has them in full.")
         elif fuller:
             note(f"Texts that are cut short in {texts[0]!r} were taken from {fuller!r}.")
-        return replace(self, columns=sample.columns, texts=texts, fuller=None if text else fuller)
+        if text_lists := [name for name in texts if _lists_passages(sample[name])]:
+            note(f"Each row's list of passages in {listed(text_lists)} was joined into one text.")
+        return replace(
+            self,
+            columns=sample.columns,
+            texts=texts,
+            fuller=None if text else fuller,
+            text_lists=text_lists,
+        )
 
     def choose_metadata(self, wanted: Iterable[Any], present: list[str]) -> "Selection":
         """Keep the columns that `wanted` names, as an analysis would take them."""
@@ -78,8 +87,7 @@ class Selection:
         return frame.drop(self.texts) if self.keep is None else frame[:, self.keep]
 
     def joined_texts(self, frame: pl.DataFrame) -> pl.Series:
-        columns = [as_texts(frame[name]) for name in self.texts]
-        columns = columns if self.codes_are_texts else [*map(_without_codes, columns)]
+        columns = [self._texts_in(frame[name]) for name in self.texts]
         if self.fuller:
             text, fuller = columns[0], as_texts(frame[self.fuller])
             return fuller.zip_with(_completes(fuller, text).fill_null(False), text)
@@ -92,11 +100,21 @@ class Selection:
         columns = [column.replace("", None) for column in columns]
         return pl.select(pl.concat_str(columns, separator="\n\n", ignore_nulls=True)).to_series()
 
+    def _texts_in(self, column: pl.Series) -> pl.Series:
+        texts = as_texts(column)
+        if texts.dtype != pl.String:
+            return texts.list.join("\n\n") if column.name in self.text_lists else texts
+        if not self.codes_are_texts and (is_code := texts.str.contains(_CODE)).any():
+            return texts.set(is_code.fill_null(False), None)
+        return texts
 
-def _without_codes(texts: pl.Series) -> pl.Series:
-    if texts.dtype == pl.String and (is_code := texts.str.contains(_CODE)).any():
-        return texts.set(is_code.fill_null(False), None)
-    return texts
+
+def _lists_passages(column: pl.Series) -> bool:
+    """Whether cells list sentences or paragraphs. A ready-made token is a few words at most."""
+    if column.dtype != pl.List(pl.String):
+        return False
+    items = column.head(1000).explode().drop_nulls()
+    return int(items.str.count_matches(" ", literal=True).sum()) > 3 * len(items)
 
 
 def _fuller_column(sample: pl.DataFrame, name: str) -> str | None:
@@ -129,9 +147,13 @@ def _named_columns(name: Any, columns: list[str], texts: Sequence[str]) -> list[
         return [one for one in columns if name.search(one) and one not in texts]
     if not isinstance(name, str) or matching(name, columns):
         return [find_column(name, columns, "`columns=`")]
-    parts = [
-        one if matching(one, columns) else one.rpartition(":")[0] or one for one in name.split(",")
-    ]
+    parts = [column for part in name.split(",") for column in _around_colon(part, columns)]
     if not all(matching(part, columns) for part in parts) and re.search(r"[+*(~`]", name):
         parts = [variable.column for variable in variables_of(parse(name))]
     return [find_column(part, columns, "grouping") for part in parts]
+
+
+def _around_colon(name: str, columns: list[str]) -> list[str]:
+    """In "date:year", year may be a bin, or a column that interacts with date."""
+    column, _, bins = name.rpartition(":")
+    return [column, *matching(bins, columns)] if column and not matching(name, columns) else [name]

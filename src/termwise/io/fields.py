@@ -3,15 +3,17 @@
 import json
 from collections import Counter
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import polars as pl
 
 from termwise.base import limits
 from termwise.base.notes import note
-from termwise.io.frames import as_series
+from termwise.io.frames import as_series, literal_name
 from termwise.io.layout import Needed, is_needed
 
+_NO_FIELDS: dict[str, Any] = {}
 _NAMING_KEYS = ("text", "tag", "name", "display_name", "screen_name")
 
 
@@ -19,33 +21,41 @@ def records_frame(records: list[dict[str, Any]], needed: Needed) -> pl.DataFrame
     columns: dict[str, pl.Series] = {}
 
     def add(objects: list[dict[str, Any]], prefix: str, depth: int) -> None:
-        uses = Counter(chain.from_iterable(objects))
-        keys = [key for key in uses if is_needed(prefix + key, needed)]
+        present = dict.fromkeys(chain.from_iterable(objects))
+        keys = [key for key in present if is_needed(prefix + key, needed)]
         if len(columns) + len(keys) > limits.MAX_JSON_FIELDS:  # as where words or ids are keys
-            common = [
-                key for key in keys if uses[key] >= max(len(records) / 100, min(len(records), 2))
-            ]
-            if len(common) < len(keys):
-                note("Fields that very few records have were left out.")
-            keys = common
+            keys = _common(keys, objects)
         for key in keys:
             values = [one.get(key) for one in objects]
-            kinds = set(map(type, values)) - {type(None)}
-            if dict in kinds:
-                if depth < limits.MAX_JSON_DEPTH:
-                    inner = [value if isinstance(value, dict) else {} for value in values]
-                    add(inner, f"{prefix}{key}.", depth + 1)
-                values = [None if isinstance(value, dict) else value for value in values]
-            if kinds != {dict}:
-                columns[prefix + key] = _column(values, kinds - {dict})
+            kinds = set(map(type, values))
+            if dict in kinds and depth < limits.MAX_JSON_DEPTH:
+                inner = [one if type(one) is dict else _NO_FIELDS for one in values]
+                add(inner, f"{prefix}{key}.", depth + 1)
+            if kinds - {NoneType} != {dict}:
+                columns[literal_name(prefix + key)] = _column(values, kinds - {NoneType})
 
     add(records, "", 1)
-    return pl.DataFrame(columns or {"text": pl.Series(dtype=pl.Null).clear(len(records))})
+    if records and not columns:  # a frame has rows only if it has a column
+        columns["text"] = pl.Series(dtype=pl.Null).clear(len(records))
+    return pl.DataFrame(columns)
+
+
+def _common(keys: list[str], objects: list[dict[str, Any]]) -> list[str]:
+    uses, least = (
+        Counter(chain.from_iterable(objects)),
+        max(len(objects) / 100, min(len(objects), 2)),
+    )
+    common = [key for key in keys if uses[key] >= least]
+    if len(common) < len(keys):
+        note("Fields that very few records have were left out.")
+    return common
 
 
 def _column(values: list[Any], kinds: set[type]) -> pl.Series:
+    if dict in kinds:  # their fields are columns already
+        values, kinds = [None if isinstance(one, dict) else one for one in values], kinds - {dict}
     if list in kinds:
-        values = [[*map(_item, value)] if isinstance(value, list) else value for value in values]
+        values = [[*map(_item, one)] if one and isinstance(one, list) else one for one in values]
         if kinds != {list}:  # Telegram gives a text as a list where part of it is a link or bold
             values = [" ".join(value) if isinstance(value, list) else value for value in values]
     if len(kinds) > 1 and kinds != {int, float}:

@@ -60,6 +60,11 @@ def as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
+def literal_name(name: str) -> str:
+    """Polars takes `*` and `^a$` for patterns. So those gain a space, which `matching` ignores."""
+    return f"{name} " if re.fullmatch(r"(?s)\*|\^.*\$", name) else name
+
+
 def as_factor(levels: pl.Series, codes: Any) -> pl.Series:
     """Categories in their own order. A code of -1 is missing."""
     names = as_text(levels)
@@ -106,7 +111,7 @@ def from_arrow(table: Any) -> pl.DataFrame:
 
 def _unnested(name: str, column: pl.Series) -> dict[str, pl.Series]:
     if column.dtype != pl.Struct:
-        return {name: column}
+        return {literal_name(name): column}
     fields = (_unnested(f"{name}.{field.name}", field) for field in column.struct.unnest())
     return {key: value for field in fields for key, value in field.items()}
 
@@ -155,6 +160,12 @@ def _from_objects(values: Iterable[Any]) -> pl.Series:
 
 def as_frame(frame: Any) -> pl.DataFrame:
     """A pandas, Polars or Arrow table, or a dict of columns, as a Polars frame."""
+    table = _as_polars(frame).clone()
+    table.columns = list(map(literal_name, table.columns))
+    return table
+
+
+def _as_polars(frame: Any) -> pl.DataFrame:
     if isinstance(frame, pl.LazyFrame):
         return frame.collect()
     if isinstance(frame, pl.DataFrame):

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
 from termwise.base.notes import note
-from termwise.io.frames import MISSING_WORDS, TEXT_NAMES, as_list
+from termwise.io.frames import MISSING_WORDS, TEXT_NAMES, as_list, literal_name
 from termwise.io.layout import Layout
 
 HEADER_SEARCH_ROWS = 60
@@ -22,7 +22,13 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tup
         raise TermwiseError(f"There is no text: {name} is empty.")
     if layout.header_row is None:
         place = _header_place(rows, layout.text)
-        if any(map(any, rows[:place])):
+        if place == 0 and _starts_with_data(rows, layout.text):
+            place = -1
+            note(
+                "Row 1 looks like data, so the columns are called 'column 1', 'column 2' and so "
+                "on. If it is the header, give `header_row=1`."
+            )
+        elif any(map(any, rows[:place])):
             note(f"Row {place + 1} was taken as the header; `header_row=` names another.")
         elif len(rows[place]) == 1 and len(rows[place][0].split()) > 3:
             note("Row 1 was taken as the header; if it is a text, give `header_row=0`.")
@@ -49,21 +55,49 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tup
     return _distinct(cells[:reach] if cells else [""] * reach), start
 
 
+def _starts_with_data(rows: Sequence[Sequence[str]], text: str | Sequence[str] | None) -> bool:
+    """Whether the first row has a text, a label or number like those below it, and no heading."""
+    first, *others = rows
+    if first in others or _text_names(text) & set(map(loosely, first)):
+        return False
+    has_text = has_value = False
+    for cell, below in zip(first, zip_longest(*others, fillvalue=""), strict=False):
+        filled = _filled(below)
+        if cell in filled or (_VALUE.fullmatch(cell) and _are_values(filled)):
+            has_value = True
+        elif _are_values(filled) or len(filled) > 5 * len(set(filled)):
+            return False  # a heading over numbers, or over a few labels
+        else:
+            has_text |= len(cell.split()) > 3
+    return has_text and has_value
+
+
+def _filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell.lower() not in MISSING_WORDS]
+
+
+def _are_values(cells: list[str]) -> bool:
+    return len(cells) >= 3 and all(map(_VALUE.fullmatch, cells))
+
+
+def _text_names(text: str | Sequence[str] | None) -> set[str]:
+    return {loosely(str(one)) for one in as_list(text or TEXT_NAMES)}
+
+
 def _is_second_header(names: list[str], rows: Sequence[Sequence[str]]) -> bool:
     """Survey tools put each question under its column's name. It takes two signs of that."""
     if rows and _is_survey_monkey(rows[0]):
         return True
     signs = set()
     for name, (cell, *below) in zip(names, zip_longest(*rows, fillvalue=""), strict=False):
-        filled = [one for one in below if one.lower() not in MISSING_WORDS]
+        filled = _filled(below)
         if _VALUE.fullmatch(cell) or cell in filled:
             return False
         if cell.lower() in MISSING_WORDS:
             continue
-        is_over_values = len(filled) >= 3 and all(map(_VALUE.fullmatch, filled))
         is_name = re.sub(r"[\W_]", "", cell.lower()) == re.sub(r"[\W_]", "", name.lower())
         is_over_labels = "?" in cell and len(filled) > 3 * len(set(filled))
-        if is_over_values or is_name or is_over_labels:
+        if _are_values(filled) or is_name or is_over_labels:
             signs.add(cell)
         if is_over_labels and len(cell.split()) > 2 and len(filled) > 5 * len(set(filled)):
             signs.add("a question over a few labels")
@@ -96,7 +130,7 @@ def _header_place(rows: Sequence[Sequence[str]], text: str | Sequence[str] | Non
     if widths.count(widths[0]) < 0.7 * len(widths):
         likely = next(place for place in range(after_gap, full + 1) if filled[place])
 
-    wanted = {loosely(str(one)) for one in as_list(text or TEXT_NAMES)}
+    wanted = _text_names(text)
     named = [place for place, row in enumerate(rows) if wanted & set(map(loosely, row))]
     if not text:  # "text" may also be a value, so it counts only where a table could begin
         named = [place for place in named if place == 0 or not filled[place - 1]]
@@ -107,7 +141,7 @@ def _distinct(cells: Sequence[str]) -> list[str]:
     names: dict[str, None] = {}
     seen: Counter[str] = Counter()
     for place, cell in enumerate(cells, 1):
-        name = base = " ".join(cell.split()) or f"column {place}"
+        name = base = literal_name(" ".join(cell.split())) or f"column {place}"
         while name in names:
             seen[base] += 1
             name = f"{base} ({seen[base] + 1})"

@@ -139,6 +139,8 @@ def _from_table(path: PathLike) -> Pairs:
     rows = [["" if cell is None else str(cell) for cell in row] for row in table.rows()]
     if any(map(_WORD_HEADING.fullmatch, map(loosely, table.columns))):  # as in Parquet
         rows.insert(0, table.columns)
+    if table.width > 2 and not rows[0][0] and all(row[0].isdigit() for row in rows[1:]):
+        rows = [row[1:] for row in rows]  # pandas and R number the rows in a column with no name
     columns = _headed_columns(rows) or [one for one in zip(*rows, strict=True) if any(one)]
     if len(columns) != 2:
         raise TermwiseError(f"{path} has {counted(len(columns), 'column')}. {_LAYOUT}")
