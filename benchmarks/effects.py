@@ -13,7 +13,7 @@ from benchmarks.harness import DATA
 from tests.topics.planted import GROUP_SHIFT, NOISE, SLOPE, cosines
 from tests.topics.planted_wording import plant_wording, true_log_ratios
 
-SETTINGS = list(product((4, 12), (5, 10, 20, 80), [2000]))
+SETTINGS = [*product((4, 12), (5, 10, 20, 80), [2000]), (12, 5, 20_000), (12, 10, 10_000)]
 
 
 def draw_shares(random, documents, k):
@@ -25,7 +25,7 @@ def draw_shares(random, documents, k):
     return design, softmax(means + NOISE * random.standard_normal(means.shape), axis=1)
 
 
-def planted(corpora=40, settings=SETTINGS):
+def planted(corpora=20, settings=SETTINGS):
     """Half of the fits have the covariates, and half lack them."""
     print("| Topics | Words each | Documents | Topics found | Stability | Coverage | Size |")
     for k, length, documents in settings:
@@ -55,13 +55,19 @@ def planted(corpora=40, settings=SETTINGS):
         print(f"| {k} | {length} | {documents:,} | {means} |", flush=True)
 
 
-def shuffled(fits=100):
+def shuffled():
     print("| Corpus | Covariate | K | Fits with any discovery |")
     tweets = pl.read_parquet(DATA / "health_tweets.parquet").sample(3000, seed=0)
-    for name, corpus, column, k in (
-        ("gadarian", tw.read(DATA / "gadarian.csv"), "treatment", 3),
-        ("commons", tw.read(DATA / "commons.csv.xz", where="party is not missing"), "party", 10),
-        ("3,000 of health_tweets", tw.Corpus.from_frame(tweets, "text"), "account", 10),
+    for name, corpus, column, k, fits in (
+        ("gadarian", tw.read(DATA / "gadarian.csv"), "treatment", 3, 300),
+        (
+            "commons",
+            tw.read(DATA / "commons.csv.xz", where="party is not missing"),
+            "party",
+            10,
+            50,
+        ),
+        ("3,000 of health_tweets", tw.Corpus.from_frame(tweets, "text"), "account", 10, 50),
     ):
         found = 0
         for seed in range(fits):
@@ -70,7 +76,7 @@ def shuffled(fits=100):
         print(f"| {name} | {column} | {k} | {found} of {fits} |", flush=True)
 
 
-def wording(fits=50):
+def wording(fits=40):
     found, false_shares, by_chance = [], [], 0
     for seed in range(fits):
         corpus, truth = plant_wording(seed)
