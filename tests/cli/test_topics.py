@@ -60,7 +60,7 @@ def test_every_table_is_the_librarys(cli, posts, tmp_path):
         ("shares",): topics.document_topic,
         ("effects", "--cluster", "year"): topics.effects(cluster="year"),
         ("predictions", "--over", "year", "--by", "party"): topics.predict("year", "party"),
-        ("contrasts", "--over", "year", "--value", 1995, "--value", 2000): topics.contrasts(
+        ("contrasts", "--over", "year", "--values", 1995, "--values", 2000): topics.contrasts(
             "year", values=[1995, 2000]
         ),
         ("effects", "--formula", "party", "--weights", "year"): topics.effects(

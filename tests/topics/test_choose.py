@@ -5,6 +5,7 @@ from scipy import sparse
 
 import termwise as tw
 from termwise.topics.choose import _best, hold_out, log_likelihoods
+from termwise.topics.data import shuffled_ranks
 
 
 def test_the_planted_k_predicts_best(planted):
@@ -17,9 +18,17 @@ def test_the_planted_k_predicts_best(planted):
     assert table["stability"][2] == 1 > table["stability"][3]
 
     # The best model is close to knowing each document's true shares and topics.
-    _, unseen = hold_out(planted.corpus.counts, 0.2, 0)
-    truth = log_likelihoods(unseen, planted.theta, planted.topics.T).sum() / unseen.sum()
+    order = np.argsort(shuffled_ranks(planted.corpus.hashes, 0))
+    _, unseen = hold_out(planted.corpus.counts[order].sorted_indices(), 0.2, 0)
+    truth = log_likelihoods(unseen, planted.theta[order], planted.topics.T).sum() / unseen.sum()
     assert truth - 0.1 < table["held_out"][2] < truth
+
+
+def test_the_order_of_the_rows_does_not_matter(planted):
+    corpus = planted.corpus
+    backwards = tw.Corpus.from_counts(corpus.counts[::-1], corpus.vocabulary)
+    first, second = (tw.choose_k(one, [3], refits=0).table for one in (corpus, backwards))
+    assert first["held_out"][0] == pytest.approx(second["held_out"][0], abs=1e-4)
 
 
 def test_a_best_k_at_the_edge_is_noted(planted):
@@ -56,7 +65,7 @@ def test_log_likelihoods_follow_their_formula():
     [
         ({"k": []}, "must list"),
         ({"k": [4, 1]}, "2 or more"),
-        ({"k": [4], "held_out": 0}, "held_out"),
+        ({"k": [4], "held_out": 0}, "too few words"),
     ],
 )
 def test_bad_settings_are_named(planted, options, message):

@@ -25,6 +25,18 @@ def test_different_topics_alone_are_no_difference_in_wording():
     assert not tw.fit_topics(corpus, 4, "side", content="side").wording()["holds"].any()
 
 
+def test_one_authors_pet_word_does_not_hold():
+    corpus, _ = plant_wording(boost=1.0)
+    counts, authors = corpus.counts.toarray(), np.arange(len(corpus)) % 20
+    pet = counts.sum(axis=0).argmin()
+    counts[authors == 0, pet] += 4
+    for column, holds in ("team", True), ("author", False):
+        metadata = corpus.metadata.with_columns(pl.Series(column, authors))
+        with_pet = tw.Corpus.from_counts(counts, corpus.vocabulary, metadata)
+        wording = tw.fit_topics(with_pet, 4, content="side", refits=0).wording()
+        assert wording.filter(term=str(pet))["holds"].any() == holds
+
+
 def test_wording_is_saved_and_follows_names_and_merges(worded, tmp_path):
     corpus, topics = worded
     topics.save(tmp_path / "model.termwise")

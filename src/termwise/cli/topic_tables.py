@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from termwise.corpus.corpus import Corpus
     from termwise.topics.result import Topics
 
-Table = Literal[
+TableName = Literal[
     "labels",
     "quality",
     "shares",
@@ -36,7 +36,7 @@ Table = Literal[
 @dataclass(frozen=True)
 class View:
     show: Annotated[
-        Table | None,
+        TableName | None,
         Option(help="The table to print and write.  [default: one line a topic, and effects]"),
     ] = None
     check: Annotated[
@@ -64,7 +64,7 @@ class View:
         str | None, Option(metavar="COLUMN", help="Give those for each level of this covariate.")
     ] = None
     values: Annotated[
-        list[str] | None, Option("--value", metavar="VALUE", help="One of --over; may be repeated.")
+        list[str] | None, Option(metavar="VALUE", help="One of --over; may be repeated.")
     ] = None
 
     def regression(self) -> dict[str, str]:
@@ -78,7 +78,7 @@ class View:
         is_over = self.show in ("predictions", "contrasts")
         if is_over != bool(self.over) or ((self.by or self.values) and not is_over):
             raise TermwiseError(
-                "Predictions take --show predictions --over COLUMN, and perhaps --by and --value. "
+                "Predictions take --show predictions --over COLUMN, and perhaps --by and --values. "
                 "So do contrasts."
             )
 
@@ -106,8 +106,8 @@ class View:
                 find_column(name, formula.columns, f"{option} (from the formula)")
         needed = [] if formula is fitted else formula.covariates(table, rows).get_columns()
         for option, name in ("--cluster", self.cluster), ("--weights", self.weights):
-            if name not in (None, "none"):
-                needed.append(table[find_column(str(name), table.columns, option)])
+            if name is not None and name.lower() != "none":
+                needed.append(table[find_column(name, table.columns, option)])
         kept = np.ones(len(rows), np.bool_)
         if drop_missing:
             for lacks in find_missing(fitted.covariates(table, rows), rows, None).values():
@@ -122,7 +122,7 @@ def show(fitted: "Topics", view: View, output: Output) -> None:
 
     if view.show not in (None, "labels"):
         table, grid = _table(fitted, view, output.top)
-        return output.emit(lambda: [grid], table, lambda: table)
+        return output.emit(lambda: [grid], table)
     labels, depth = fitted.label(view.frequency_weight), max(output.top, TABLE_DEPTH)
     output.emit(
         lambda: _overview(fitted, view, output.top),
@@ -132,7 +132,7 @@ def show(fitted: "Topics", view: View, output: Output) -> None:
 
 
 def _overview(fitted: "Topics", view: View, top: int) -> list[Grid]:
-    from termwise.labels.printing import document_grid, label_grids
+    from termwise.labels.printing import document_grid, label_grids, topic_headings
     from termwise.topics import printing
 
     labels = fitted.label(view.frequency_weight).by_size()
@@ -140,7 +140,7 @@ def _overview(fitted: "Topics", view: View, top: int) -> list[Grid]:
         return label_grids(labels, top, view.documents or 0)
     grids, headings = (
         [printing.overview_grid(fitted._model, labels, top)],
-        printing.headings_of(labels),
+        topic_headings(labels, 3),
     )
     if view.documents:
         grids.append(document_grid(labels, view.documents))
@@ -155,11 +155,11 @@ def _overview(fitted: "Topics", view: View, top: int) -> list[Grid]:
 def _table(fitted: "Topics", view: View, top: int) -> "tuple[pl.DataFrame, Grid]":
     import polars as pl
 
-    from termwise.labels.printing import quality_grid
+    from termwise.labels.printing import quality_grid, topic_headings
     from termwise.topics import printing
 
     labels = fitted.label(view.frequency_weight)
-    headings = printing.headings_of(labels)
+    headings = topic_headings(labels, 3)
     options: dict[str, Any] = view.regression()
     over, names = view.over or "", [name for name in (view.over, view.by) if name]
     match view.show:
@@ -193,13 +193,14 @@ def _table(fitted: "Topics", view: View, top: int) -> "tuple[pl.DataFrame, Grid]
 
 
 def show_new_texts(fitted: "Topics", corpus: "Corpus", no_prevalence: bool, output: Output) -> None:
-    from termwise.topics.printing import headings_of, shares_grid
+    from termwise.labels.printing import topic_headings
+    from termwise.topics.printing import shares_grid
 
     corpus = corpus.with_duplicates()
     for line in corpus.summary(), *corpus.notes:
         say(line)
     table = fitted.transform(corpus, False if no_prevalence else None)
-    output.emit(lambda: [shares_grid(table, headings_of(fitted.labels))], table, lambda: table)
+    output.emit(lambda: [shares_grid(table, topic_headings(fitted.labels, 3))], table)
 
 
 def show_pruning(corpus: "Corpus", keep_stop_words: bool, output: Output) -> None:
@@ -210,4 +211,4 @@ def show_pruning(corpus: "Corpus", keep_stop_words: bool, output: Output) -> Non
         raise TermwiseError("--show min-documents fits nothing, so there is no report.")
     say(corpus.summary())
     table = preview_pruning(corpus, keep_stop_words=keep_stop_words)
-    output.emit(lambda: [pruning_grid(table)], table, lambda: table)
+    output.emit(lambda: [pruning_grid(table)], table)

@@ -150,7 +150,7 @@ def topics(
     choice = termwise.choose_k(corpus, sizes, **options)
     output.announce(choice)
     output.write_report(choice, shown=view.documents)
-    output.emit(lambda: [choice.grid()], choice.table, lambda: choice.table)
+    output.emit(lambda: [choice.grid()], choice.table)
 
 
 def _parse_sizes(text: str | None) -> list[int]:
@@ -217,7 +217,7 @@ def _finish(fitted: "Topics", editing: Editing, view: View, output: Output) -> N
     )
     if checked is None:
         return show(fitted, view, output)
-    output.emit(checked.grids, checked.table, lambda: checked.table)
+    output.emit(checked.grids, checked.table)
 
 
 def _can_quote(fitted: "Topics", view: View) -> bool:

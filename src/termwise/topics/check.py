@@ -12,6 +12,7 @@ from termwise.base.executor import run_each
 from termwise.base.notes import collect_notes
 from termwise.base.progress import progress, quiet
 from termwise.base.result import Displayed
+from termwise.keyness.correction import HOLDS
 from termwise.topics.blas import serial_blas
 from termwise.topics.data import TopicData
 from termwise.topics.effects.least_squares import estimate_contrasts
@@ -95,11 +96,9 @@ def check(
                     analysis, outcome=replace(analysis.outcome, shares=shares)
                 ).effects()
                 is_alike = again["estimate"].sign() == effects["estimate"].sign()
-                holds = (is_alike & (again["q_value"] < FALSE_DISCOVERY_RATE)).fill_null(False)
+                holds = (is_alike & (again["q_value"] <= FALSE_DISCOVERY_RATE)).fill_null(False)
                 held[kind].append(holds.to_numpy() & found[kind][-1][effects["topic"]])
-    effects = effects.with_columns(_survival(held)).filter(
-        pl.col("q_value") < FALSE_DISCOVERY_RATE, pl.col("unit").is_not_null()
-    )
+    effects = effects.with_columns(_survival(held)).filter(HOLDS, pl.col("unit").is_not_null())
     return TopicCheck(
         topics.with_columns(_survival(found)),
         effects.select("topic", "covariate", "estimate", "q_value", *found),
@@ -131,7 +130,7 @@ def _shuffled(analysis: Analysis | None, shuffles: int) -> pl.DataFrame:
 
     def finds(seed: int) -> Bools:
         p_values = estimate_contrasts(shuffle(seed), contrasts, analysis.outcome).p_values()
-        return np.asarray((corrected(p_values, families) < FALSE_DISCOVERY_RATE).any(axis=1))
+        return np.asarray((corrected(p_values, families) <= FALSE_DISCOVERY_RATE).any(axis=1))
 
     with serial_blas():
         found = np.array(run_each(finds, range(shuffles)))

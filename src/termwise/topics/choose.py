@@ -14,8 +14,9 @@ from termwise.base.executor import blocks
 from termwise.base.notes import collect_notes, note
 from termwise.base.result import Result
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.io.frames import as_list
 from termwise.labels.label import label
-from termwise.topics.data import TopicData
+from termwise.topics.data import TopicData, shuffled_ranks
 from termwise.topics.estimate import Estimate, Settings, check_k, estimate
 from termwise.topics.inputs import TopicInputs, prepare_inputs, spread_over
 from termwise.topics.printing import figures_grid
@@ -126,7 +127,7 @@ def choose_k(
     >>> tw.choose_k(corpus, [2, 3]).best
     3
     """
-    sizes = list(k) if isinstance(k, Iterable) and not isinstance(k, str) else [k]
+    sizes = as_list(k)
     if not sizes:
         raise TermwiseError("`k=` must list the numbers of topics to compare, as in [10, 20, 40].")
     check_share("held_out", held_out)
@@ -137,7 +138,9 @@ def choose_k(
             corpus, prevalence, min_documents, keep_stop_words, drop_missing, seeds=seeds
         )
         settings = Settings(tolerance, max_iterations, None, refits, inputs.seeds)
-        seen, unseen = hold_out(inputs.data.matrix(), held_out, seed)
+        ranks = shuffled_ranks(inputs.data.hashes, seed)  # so that the rows' order does not matter
+        halves = hold_out(inputs.data.matrix()[np.argsort(ranks)].sorted_indices(), held_out, seed)
+        seen, unseen = (half[ranks] for half in halves)
         data = TopicData.of(seen, inputs.data.design, inputs.data.hashes)
         for size in sizes:
             check_k(data, size)
@@ -203,7 +206,7 @@ def hold_out(counts: Sparse, share: float, seed: int) -> tuple[Sparse, Sparse]:
     unseen.eliminate_zeros()
     if not unseen.nnz:
         raise TermwiseError(
-            "There are too few words to hold any out. Raise `held_out=`, or add texts."
+            "There are too few words to hold any out. Add texts, or hold out more of them."
         )
     return counts - unseen, unseen
 

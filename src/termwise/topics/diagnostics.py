@@ -12,6 +12,7 @@ from termwise.base.errors import TermwiseError, check_choice, check_whole
 from termwise.base.executor import blocks
 from termwise.base.notes import collect_notes
 from termwise.corpus.corpus import Corpus, check_corpus
+from termwise.io.frames import as_list
 from termwise.topics.blas import serial_blas
 from termwise.topics.data import TopicData
 from termwise.topics.fitted import FittedModel
@@ -102,7 +103,7 @@ def preview_pruning(
     [0, 180]
     """
     check_corpus(corpus)
-    minima = list(min_documents) if isinstance(min_documents, Iterable) else [min_documents]
+    minima = as_list(min_documents)
     for minimum in minima:
         check_whole("min_documents", minimum)
     with collect_notes():

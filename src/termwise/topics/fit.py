@@ -13,7 +13,7 @@ from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.io.frames import rows_at
 from termwise.keyness.clusters import find_authors
 from termwise.scoring.checks import as_numbers, probabilities_from_logs
-from termwise.topics.effects.arguments import default_clusters
+from termwise.topics.effects.clusters import Clusters, default_clusters, note_authors
 from termwise.topics.effects.draws import local_moments, seeds_from
 from termwise.topics.effects.unshrunk import mixing, unshrunk_shares
 from termwise.topics.estimate import Estimate, Settings, check_k, estimate
@@ -87,8 +87,7 @@ def fit_topics(
         settings = Settings(tolerance, max_iterations, start, refits, inputs.seeds)
         found = estimate(inputs.data, int(k), settings)
         model = _as_fitted(found, inputs, settings)
-        if model.design.terms:
-            default_clusters(model, model.covariates)  # for its note
+        note_authors(model.rows, model.authors, model.covariates)
     return Topics(replace(model, notes=tuple(notes)))
 
 
@@ -98,10 +97,10 @@ def _as_fitted(found: Estimate, inputs: TopicInputs, settings: Settings) -> Fitt
     rows, draw_seeds = corpus.rows[inputs.documents], seeds_from(data.hashes)
     vocabulary = [corpus.vocabulary[word] for word in words]
     seeds = {name: [vocabulary[word] for word in own] for name, own in inputs.seeds.items()}
-    author_column, authors = find_authors(corpus) or (None, None)
-    content = None
+    metadata, authors, content = rows_at(corpus.metadata, inputs.documents), _authors(inputs), None
     if inputs.content and found.kappa and data.levels is not None:
-        q_values = Deferred(partial(wording_q_values, model, data, theta, rows))
+        clusters = default_clusters(rows, authors, metadata[[inputs.content]])
+        q_values = Deferred(partial(wording_q_values, model, data, theta, clusters))
         content = Content(inputs.content, inputs.level_names, data.levels, found.kappa, q_values)
     return FittedModel(
         parameters=model,
@@ -119,11 +118,10 @@ def _as_fitted(found: Estimate, inputs: TopicInputs, settings: Settings) -> Fitt
         mean_covariance=found.mean_covariance,
         local_moments=Deferred(partial(local_moments, model, data, theta, draw_seeds)),
         draw_seeds=draw_seeds,
-        metadata=rows_at(corpus.metadata, inputs.documents),
+        metadata=metadata,
         covariates=inputs.covariates,
         design=inputs.design,
-        author_column=author_column,
-        authors=None if authors is None else authors[inputs.documents],
+        authors=authors,
         dropped=inputs.dropped,
         stability=None if refits is None else refits.stability,
         word_stability=_word_stability(found),
@@ -140,6 +138,12 @@ def _as_fitted(found: Estimate, inputs: TopicInputs, settings: Settings) -> Fitt
         data=data,
         settings=settings,
     )
+
+
+def _authors(inputs: TopicInputs) -> Clusters | None:
+    if (found := find_authors(inputs.corpus)) is None:
+        return None
+    return found[0], np.unique(found[1][inputs.documents], return_inverse=True)[1]
 
 
 def _word_stability(found: Estimate) -> Floats | None:

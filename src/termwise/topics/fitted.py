@@ -13,6 +13,7 @@ from termwise.corpus.corpus import Corpus
 from termwise.labels.content import ContentEffects
 from termwise.text.words import WordRules
 from termwise.topics.data import TopicData
+from termwise.topics.effects.clusters import Clusters
 from termwise.topics.estimate import Settings
 from termwise.topics.model import Model
 
@@ -67,8 +68,7 @@ class FittedModel:
     metadata: pl.DataFrame
     covariates: pl.DataFrame  # the columns that the formula uses, as numbers, dates or labels
     design: Design
-    author_column: str | None  # the metadata's column of authors, if it has one
-    authors: Ints | None  # a number for each document's
+    authors: Clusters | None  # where the metadata has a column of them
     dropped: pl.DataFrame  # each other row, with its reason
 
     # Without refits, these three are None.

@@ -9,6 +9,7 @@ import polars as pl
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
 from termwise.base.display import Grid, counted
 from termwise.columns.formulas.design import INTERCEPT
+from termwise.keyness.correction import HOLDS
 from termwise.labels.result import Labels
 from termwise.topics.effects.terms import AVERAGE
 from termwise.topics.fitted import FittedModel
@@ -17,15 +18,6 @@ from termwise.topics.stability import STABLE
 Headings = dict[int, str]
 
 _SMALL_TABLE = 40  # effects; a larger table is cut to those that hold
-_HOLDS = pl.col("q_value") < FALSE_DISCOVERY_RATE
-
-
-def headings_of(labels: Labels) -> Headings:
-    """Each topic's number, and its name or its first three words."""
-    words = labels.words(n=3)
-    return {
-        topic: f"{topic} {labels.names.get(topic) or ', '.join(words[topic])}" for topic in words
-    }
 
 
 def overview_grid(model: FittedModel, labels: Labels, top: int) -> Grid:
@@ -67,7 +59,7 @@ def effects_grid(effects: pl.DataFrame, headings: Headings, whole: bool = False)
     if not whole:  # average effects stand in for those that apply only where others are zero
         effects = effects.filter(~(pl.col("covariate") + AVERAGE).is_in(names.to_list()))
     if not whole and effects.height > _SMALL_TABLE:
-        tested, held = effects.height, effects.filter(_HOLDS)
+        tested, held = effects.height, effects.filter(HOLDS)
         size, is_rise = pl.col("estimate").abs(), pl.col("estimate") > 0
         rank = size.rank("ordinal", descending=True).over("covariate", is_rise)
         effects = held.sort(rank, -size).head(_SMALL_TABLE)
@@ -109,7 +101,7 @@ def _tests_grid(
 ) -> Grid:
     rows = []
     for label, row in zip(first, table.iter_rows(named=True), strict=True):
-        holds = row["q_value"] is not None and row["q_value"] < FALSE_DISCOVERY_RATE
+        holds = row["q_value"] is not None and row["q_value"] <= FALSE_DISCOVERY_RATE
         width = None if row["low"] is None else 2 * (row["high"] - row["low"])
         interval = [_points(row[end], width) for end in ("low", "high") if width]
         rows.append(

@@ -14,6 +14,7 @@ from termwise.base.files import PathLike
 from termwise.base.result import Result
 from termwise.base.saved import Saved
 from termwise.corpus.corpus import Corpus
+from termwise.labels.printing import topic_headings
 from termwise.labels.result import Labels
 from termwise.topics import diagnostics, printing, transform
 from termwise.topics.check import TopicCheck, check
@@ -447,7 +448,7 @@ class Topics(Result):
         check_whole("shuffles", shuffles)
         has_effects = self.prevalence or options.get("formula")
         analysis = analysis_of(self._model, **options) if has_effects else None
-        headings = printing.headings_of(self.labels)
+        headings = topic_headings(self.labels, 3)
         return check(self._model, self._data(), analysis, headings, samples, shuffles)
 
     def dispersion(self) -> diagnostics.Dispersion:

@@ -16,7 +16,6 @@ from termwise.topics.model import Model
 _ARRAYS = ("word_counts", "rows", "fitted_theta", "draw_seeds")
 _OPTIONAL = (
     "unshrunk",
-    "authors",
     "mean_covariance",
     "stability",
     "word_stability",
@@ -27,7 +26,6 @@ _SETTINGS = (
     "keys",
     "groups",
     "seeds",
-    "author_column",
     "converged",
     "repaired",
     "description",
@@ -45,6 +43,7 @@ def as_saved(model: FittedModel) -> Saved:
         "gamma": parameters.coefficients,
         "sigma": parameters.covariance,
         "level_topics": parameters.level_topics,
+        "authors": model.authors and model.authors[1],
         "local_moments": model.local_moments.values,
     }
     if content is not None:
@@ -52,6 +51,7 @@ def as_saved(model: FittedModel) -> Saved:
         arrays |= {"level_codes": content.codes, "wording_q_values": content.q_values.values}
     settings = {name: getattr(model, name) for name in (*_SETTINGS, *_TUPLES)} | {
         "concentration": parameters.concentration,
+        "author_column": model.authors and model.authors[0],
         "content": content and {"column": content.column, "levels": content.levels},
         "rules": model.rules.to_settings(),
         "design": model.design.to_settings(),
@@ -91,6 +91,7 @@ def from_saved(saved: Saved) -> FittedModel:
             arrays.get("level_topics"),
         ),
         content=content,
+        authors=settings["author_column"] and (settings["author_column"], arrays["authors"]),
         rules=WordRules.from_settings(settings["rules"]),
         design=Design.from_settings(settings["design"]),
         metadata=covariates,
@@ -172,7 +173,7 @@ def _check(model: FittedModel, arrays: dict[str, Any]) -> None:
     if (
         any(array.shape != shape or not np.isfinite(array).all() for array, shape in given)
         or (refits is not None and refits.shape[1:] != (k, k))
-        or (model.authors is not None and model.authors.min() < 0)
+        or (model.authors is not None and model.authors[1].min() < 0)
         or len(model.keys) != words
         or sorted(part for group in model.groups for part in group) != list(range(k))
         or len(model.names) != len(model.groups)

@@ -118,6 +118,9 @@ def share_table(
 def with_corpus(model: FittedModel, corpus: Corpus) -> FittedModel:
     """Give a saved model its documents back."""
     check_corpus(corpus)
+    labels = model.design.columns + ([model.content.column] if model.content else [])
+    if corpus.has_texts and set(labels) <= set(corpus.metadata.columns):
+        corpus = corpus.for_labels(*labels)  # the fit counted these copies
     if not np.isin(model.rows, corpus.rows).all():
         corpus = corpus.with_duplicates()
     passages = np.arange(len(model.rows)) - np.searchsorted(model.rows, model.rows)

@@ -23,6 +23,7 @@ from termwise.base.progress import quiet
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.keywords import keywords
 from termwise.topics.data import TopicData
+from termwise.topics.effects.clusters import Clusters
 from termwise.topics.fitted import FittedModel
 from termwise.topics.infer import infer_shares
 from termwise.topics.model import Model
@@ -34,11 +35,13 @@ _FEWEST_DOCUMENTS = 5  # a rarer word could hardly pass, and is not tested
 _LEAST_LOG_RATIO = 0.25
 
 
-def wording_q_values(model: Model, data: TopicData, theta: Floats, rows: Ints) -> Floats:
+def wording_q_values(
+    model: Model, data: TopicData, theta: Floats, clusters: Clusters | None
+) -> Floats:
     """Levels × topics × words, corrected over all of them. 1 where the level uses a word less."""
     data = data.sample(min(_MOST_DOCUMENTS / len(data), 1), 0)
     assert model.level_topics is not None and data.levels is not None
-    cells, rows = data.matrix().tocoo(), rows[data.positions]
+    cells, units = data.matrix().tocoo(), None if clusters is None else clusters[1][data.positions]
     average = np.broadcast_to(data.design.mean(axis=0), data.design.shape)
     blind_theta = infer_shares(model, replace(data, design=average, levels=None))
     blind_topics = np.broadcast_to(model.topics, model.level_topics.shape)
@@ -46,7 +49,7 @@ def wording_q_values(model: Model, data: TopicData, theta: Floats, rows: Ints) -
     p_values, is_more = np.zeros(blind_topics.shape), np.ones(blind_topics.shape, np.bool_)
     for shares, topics in (blind_theta, blind_topics), (theta[data.positions], model.level_topics):
         for topic, counts in enumerate(_by_topic(cells, data, shares, topics, model.topics)):
-            p_value, log_ratio = _compare_levels(counts, data.levels, len(topics), rows)
+            p_value, log_ratio = _compare_levels(counts, data.levels, len(topics), units)
             p_values[:, topic] = np.maximum(p_values[:, topic], p_value)
             is_more[:, topic] &= log_ratio > 0
     tested = ~np.isnan(p_values)
@@ -78,18 +81,17 @@ def _by_topic(
         yield sparse.csr_matrix((counts[kept], (documents[kept], words[kept])), cells.shape)
 
 
-def _compare_levels(counts: Sparse, levels: Ints, level_count: int, rows: Ints) -> Floats:
+def _compare_levels(counts: Sparse, levels: Ints, level_count: int, units: Ints | None) -> Floats:
     """The p-values and the log ratios, each levels × words; NaN where there was no test."""
     found = np.full((2, level_count, counts.shape[1]), np.nan)
     documents = np.flatnonzero(counts.getnnz(axis=1))
     is_common = counts.getnnz(axis=0) >= _FEWEST_DOCUMENTS
     if not is_common.any() or len(np.unique(levels[documents])) < 2:
         return found
-    rows = rows[documents]
+    cluster = "none" if units is None else units[documents]
     with quiet():
         corpus = Corpus.from_counts(counts[documents], map(str, range(counts.shape[1])))
-        passages = rows if len(np.unique(rows)) < len(rows) else None
-        table = keywords(corpus, groups=levels[documents], cluster=passages).table
+        table = keywords(corpus, groups=levels[documents], cluster=cluster).table
     level, word = table.select(pl.col("group", "term").cast(pl.String).cast(int))
     found[:, level, word] = table["p_value", "log_ratio"].to_numpy().T
     return np.where(is_common, found, np.nan)

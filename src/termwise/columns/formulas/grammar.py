@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from termwise.base.errors import TermwiseError
+from termwise.base.limits import MAX_BRACKETS
 
 # Each function's arguments after the column, with their defaults.
 SIGNATURES: dict[str, dict[str, Any]] = {
@@ -25,7 +26,6 @@ _NUMBER = r"\d+(?:\.\d+)?"
 _SYMBOLS = r"\s~+\-*/:^(),=`'\""
 _TOKEN = re.compile(rf"""`[^`]+`|"[^"]*"|'[^']*'|\*\*|[^{_SYMBOLS}]+|\S""")
 _MOST_TERMS = 500
-_MOST_BRACKETS = 100  # which keeps the descent well inside Python's stack
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def variables_of(terms: Iterable[Term]) -> list[Variable]:
 def parse(formula: str) -> list[Term]:
     """The terms besides the intercept, main effects first."""
     reader = _Reader(formula)
-    if formula.count("(") > _MOST_BRACKETS:
+    if formula.count("(") > MAX_BRACKETS:
         reader.fail("it has too many brackets")
     if "~" in reader.tokens[1:]:
         reader.fail("nothing goes before the ~, since the texts are the outcome")

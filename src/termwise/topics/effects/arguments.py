@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Floats, Ints
+from termwise.base.arrays import Floats
 from termwise.base.errors import TermwiseError, check_choice, check_share
+from termwise.base.names import loosely
 from termwise.base.notes import note
 from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import Formula, find_missing
-from termwise.columns.formulas.variables import is_quantity
 from termwise.columns.groups import as_labels
 from termwise.columns.values import as_quantity
 from termwise.corpus.rows import match_rows
 from termwise.io.frames import as_series, find_column
-from termwise.keyness.clusters import is_the_grouping
+from termwise.topics.effects.clusters import Clusters, default_clusters, note_authors
 from termwise.topics.effects.draws import posterior_moments
 from termwise.topics.effects.least_squares import Outcome
 from termwise.topics.effects.margins import Margins
@@ -47,7 +47,7 @@ def analysis_of(
         if new := [name for name in design.columns if name not in model.design.columns]:
             note(f"Drawn shares understate the effects of {new[0]!r}, which the fit did not have.")
 
-    unit, clusters = _read_clusters(cluster, model, covariates)
+    unit, clusters = _read_clusters(cluster, model, covariates) or (None, None)
     weights = _read_weights(weights, model)
     mixing = None
     if model.refit_mixing is not None:
@@ -84,44 +84,13 @@ def _per_document(given: Any, argument: str, model: FittedModel) -> tuple[pl.Ser
     return values[places], argument
 
 
-def default_clusters(
-    model: FittedModel, covariates: pl.DataFrame
-) -> tuple[str | None, Ints | None]:
-    """Documents by one author are not independent, unless it is authors that are compared."""
-    column, authors = model.author_column, model.authors
-    factors = [
-        as_labels(one).codes for one in covariates if one.n_unique() <= 2 or not is_quantity(one)
-    ]
-    if (
-        authors is None
-        or column in covariates.columns
-        or any(is_the_grouping(authors, one) for one in factors)
-    ):
-        return _passages(model)
-    distinct, codes = np.unique(authors, return_inverse=True)
-    message = (
-        f"Effects count each of the {len(distinct):,} values of {column!r} as one unit of "
-        'evidence, unless `cluster=` names another column or "none".'
-    )
-    if message not in model.notes:
-        note(message)
-    return column, codes
-
-
-def _passages(model: FittedModel) -> tuple[str | None, Ints | None]:
-    """Passages of one text are not independent either."""
-    sources, codes = np.unique(model.rows, return_inverse=True)
-    return ("text", codes) if 1 < len(sources) < len(model.rows) else (None, None)
-
-
-def _read_clusters(
-    cluster: Any, model: FittedModel, covariates: pl.DataFrame
-) -> tuple[str | None, Ints | None]:
-    """What to call the clusters, and each document's."""
+def _read_clusters(cluster: Any, model: FittedModel, covariates: pl.DataFrame) -> Clusters | None:
     if cluster is None:
-        return default_clusters(model, covariates)
-    if isinstance(cluster, str) and cluster == "none":
-        return None, None
+        if not model.design.terms:  # otherwise the fit has said so
+            note_authors(model.rows, model.authors, covariates)
+        return default_clusters(model.rows, model.authors, covariates)
+    if cluster is False or (isinstance(cluster, str) and loosely(cluster) == "none"):
+        return None
     values, what = _per_document(cluster, "cluster", model)
     labels = as_labels(values)
     if (labels.codes < 0).any():

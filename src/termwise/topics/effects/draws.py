@@ -1,7 +1,7 @@
 """What is known of each document's shares: their posterior moments, and draws.
 
 Moments are arrays of 2 × documents × topics: means, then variances. On long texts they come from
-draws of η ~ N(mode, ν). A document's draws follow its own seed, whatever the order of the rows.
+draws of η ~ N(mode, ν). Those follow each document's own seed, whatever the order of the rows.
 """
 
 from collections.abc import Callable

@@ -24,6 +24,7 @@ from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
 from termwise.base.arrays import Floats, Ints, Sparse
+from termwise.base.executor import blocks
 
 _EXACT_FIT = 1 - 1e-8  # a leverage at which residuals are zero, and tell nothing
 _MOST_UNSEEN = 0.1
@@ -53,7 +54,7 @@ class Estimates:
     def p_values(self) -> Floats:
         return np.asarray(2 * stdtr(self.freedom, -np.abs(self.values / self.errors)))
 
-    def margins(self, level: float) -> Floats:
+    def half_widths(self, level: float) -> Floats:
         return np.asarray(self.errors * stdtrit(self.freedom, (1 + level) / 2))
 
 
@@ -71,7 +72,8 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
     within, between = _variance_components(residuals, units, height - width)
     if outcome.variances is not None:
         within += (1 - (basis**2).sum(axis=1)) @ outcome.variances / (height - width)
-    scaled, blind = _scale_residuals(basis, residuals * roots[:, None], units)
+    residuals *= roots[:, None]
+    exact_fits = _scale_residuals(basis, residuals, units)
 
     spread = np.empty((len(contrasts), outcome.shares.shape[1]))
     freedom = np.full_like(spread, height - width)
@@ -83,12 +85,12 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
         )
         spread[place] = pooled
         if is_robust:
-            sandwich = ((_by_unit(weights, units) @ scaled) ** 2).sum(axis=0)
+            sandwich = ((_by_unit(weights, units) @ residuals) ** 2).sum(axis=0)
             spread[place] = np.maximum(sandwich, pooled if outcome.variances is None else 0)
             influence = np.bincount(units, loadings**2)
             effective = influence.sum() ** 2 / (influence @ influence)
             freedom[place] = np.clip(effective - 1, 1, height - width)
-            if ((blind @ contrast) ** 2).sum() > _MOST_UNSEEN * (contrast @ contrast):
+            if ((exact_fits @ contrast) ** 2).sum() > _MOST_UNSEEN * (contrast @ contrast):
                 spread[place] = np.nan
         if outcome.variances is not None:
             spread[place] += (1 + is_robust) * loadings**2 @ outcome.variances
@@ -119,21 +121,22 @@ def _by_unit(weights: Floats, units: Ints) -> Sparse:
     return sparse.csc_matrix((weights, units, np.arange(len(units) + 1)))
 
 
-def _scale_residuals(basis: Floats, residuals: Floats, units: Ints) -> tuple[Floats, Floats]:
-    """(I - H)^-½ times each unit's residuals, for its own block H of the hat matrix; and the
-    directions of the coefficients that one unit fits exactly."""
+def _scale_residuals(basis: Floats, residuals: Floats, units: Ints) -> Floats:
+    """Multiply each unit's residuals, in place, by (I - H)^-½ for its own block H of the hat
+    matrix. Returns the directions of the coefficients that one unit fits exactly."""
     order, sizes = np.argsort(units, kind="stable"), np.bincount(units)
-    starts = np.cumsum(sizes) - sizes
-    scaled, blind = np.empty_like(residuals), []
+    starts, exact_fits = np.cumsum(sizes) - sizes, []
     for size in np.unique(sizes[sizes > 0]):
-        members = order[starts[sizes == size, None] + np.arange(size)]
-        left, roots, right = _svd(basis[members])
-        exact = roots**2 > _EXACT_FIT
-        growth = np.where(exact, 1, 1 - roots**2) ** -0.5 - 1
-        own = residuals[members]
-        scaled[members] = own + left @ (growth[:, :, None] * (left.transpose(0, 2, 1) @ own))
-        blind.append(right[exact])
-    return scaled, np.concatenate(blind)
+        firsts = starts[sizes == size, None]
+        for part in blocks(len(firsts), 1 + 8192 // size):
+            members = order[firsts[part] + np.arange(size)]
+            left, roots, right = _svd(basis[members])
+            exact = roots**2 > _EXACT_FIT
+            growth = np.where(exact, 1, 1 - roots**2) ** -0.5 - 1
+            own = left.transpose(0, 2, 1) @ residuals[members]
+            residuals[members] += left @ (growth[:, :, None] * own)
+            exact_fits.append(right[exact])
+    return np.concatenate(exact_fits)
 
 
 def _svd(stack: Floats) -> tuple[Floats, Floats, Floats]:

@@ -47,28 +47,32 @@ class Margins:
 
     def rows_at(self, settings: pl.DataFrame) -> Floats:
         """The mean row if every document had each row of `settings`, and kept its other values."""
-        kinds, weights = self._kinds(settings.columns)
+        patterns, weights = self._patterns(settings.columns)
         rows = []
         for place in range(settings.height):
             same = np.full(len(weights), place)
-            rows.append(weights @ self.design.matrix(kinds.with_columns(settings[same]), same + 1))
+            rows.append(
+                weights @ self.design.matrix(patterns.with_columns(settings[same]), same + 1)
+            )
         return np.array(rows)
 
     def average_effects(self, variable: Variable) -> Floats:
         """The mean effect of each level but the first; or of one unit more of a number."""
-        kinds, weights = self._kinds([variable.column])
+        patterns, weights = self._patterns([variable.column])
         numbers = np.arange(len(weights)) + 1
         values = np.eye(len(variable.levels)) if variable.levels else np.array([[0.0], [1.0]])
-        rows = [weights @ self.design.matrix(kinds, numbers, {variable: one}) for one in values]
+        rows = [weights @ self.design.matrix(patterns, numbers, {variable: one}) for one in values]
         return np.asarray(rows[1:] - rows[0])
 
-    def _kinds(self, chosen: list[str]) -> tuple[pl.DataFrame, Floats]:
+    def _patterns(self, chosen: list[str]) -> tuple[pl.DataFrame, Floats]:
         """Documents that differ only in `chosen` are predicted alike, so one stands for all."""
         others = self.covariates.with_columns(pl.col(name).first() for name in chosen)
         weight = pl.lit(1.0) if self.weights is None else pl.Series(self.weights)
-        kinds = others.select(kind=pl.struct(others.columns), weight=weight)
-        tally = kinds.group_by("kind", maintain_order=True).sum()
-        return tally["kind"].struct.unnest(), (tally["weight"] / tally["weight"].sum()).to_numpy()
+        patterns = others.select(pattern=pl.struct(others.columns), weight=weight)
+        tally = patterns.group_by("pattern", maintain_order=True).sum()
+        return tally["pattern"].struct.unnest(), (
+            tally["weight"] / tally["weight"].sum()
+        ).to_numpy()
 
     def _read(self, name: str, values: Any) -> pl.Series:
         given = as_series(values, "values").alias(name)

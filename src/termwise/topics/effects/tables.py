@@ -40,10 +40,12 @@ class Analysis:
         table = self._tests(
             pl.DataFrame({"covariate": names}), contrasts, [e.family for e in effects]
         )
-        blind = table.filter(pl.col("std_error").is_null())["covariate"].unique(maintain_order=True)
-        if len(blind):
+        untested = table.filter(pl.col("std_error").is_null())["covariate"].unique(
+            maintain_order=True
+        )
+        if len(untested):
             note(
-                f"No standard error for {listed(blind.to_list(), 5)}: "
+                f"No standard error for {listed(untested.to_list(), 5)}: "
                 "one document or cluster decides it."
             )
         units = pl.Series("unit", [effect.unit for effect in effects], pl.String)
@@ -98,14 +100,14 @@ class Analysis:
         if self.stability is None or self.outcome.mixing is None:
             return None
         moves = np.median(np.abs(found.values @ self.outcome.mixing - found.values), axis=0)
-        allowed = np.fmax(found.margins(0.95), np.abs(found.values) / 2)
+        allowed = np.fmax(found.half_widths(0.95), np.abs(found.values) / 2)
         return np.asarray((moves <= allowed) & (self.stability >= STABLE))
 
     def _table(
         self, settings: pl.DataFrame, found: Estimates, name: str, **more: Floats
     ) -> pl.DataFrame:
-        margin = found.margins(self.level)
-        low, high = found.values - margin, found.values + margin
+        half_width = found.half_widths(self.level)
+        low, high = found.values - half_width, found.values + half_width
         figures = {name: found.values, "std_error": found.errors, "low": low, "high": high, **more}
         topics, places = np.divmod(np.arange(found.values.size), settings.height)
         return pl.DataFrame(
