@@ -58,6 +58,13 @@ def test_near_copies_keep_only_their_own_words():
     assert totals(corpus) == Counter([*JOKE.split(), *(f"own{n}" for n in range(30))])
 
 
+def test_a_note_names_the_way_out_where_most_words_are_repeats():
+    assert not read([JOKE] * 2 + filler(2)).notes
+    corpus = read([JOKE] * 4)
+    assert corpus.notes[0].startswith("Repeats make up 75% of the words")
+    assert not corpus.with_duplicates().notes
+
+
 def test_a_word_changed_in_each_copy_leaves_few_scraps_and_comments_stay():
     words = filler(1)[0].split()
     texts = [" ".join([*words[: n % 20], f"own{n}", *words[n % 20 + 1 :]]) for n in range(60)]

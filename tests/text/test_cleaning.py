@@ -48,6 +48,8 @@ def terms(*texts, **options):
         (r"b'RT @a: one\ntwo isn\'t'", "one two isn't"),
         ("caf=C3=A9 agri=\nculture=20\n", "café agriculture"),
         ("РїСЂРёРІРµС‚ РјРёСЂ", "привет мир"),
+        ("caf=E9 agri=\nculture", "café agriculture"),
+        ("--=_Part_1\nContent-Type: text/plain;\n\tcharset=a\n\noak\n--=_Part_1--", "oak"),
         ("S√£o isn‚Äôt", "são isn't"),
         ("isn #39;t  quot;so quot; now", "isn't so now"),
         ("[quote=bob]oak[/quote] [url=a.b]elm[/url] ![img](emote|t5_2)", "oak elm"),

@@ -7,9 +7,9 @@ from termwise.base.arrays import Bools, Ints, Keys
 from termwise.text.numbering import Numbering, repeated_keys
 
 
-def find_copies(hashes: Keys, is_telling: Bools) -> Ints:
+def find_copies(hashes: Keys, can_be_copy: Bools) -> Ints:
     """The documents that have a copy, among those for which that is no coincidence."""
-    candidates = np.flatnonzero(is_telling)
+    candidates = np.flatnonzero(can_be_copy)
     repeated = repeated_keys(hashes[candidates], 2)
     return candidates[Numbering.of(repeated).find(hashes[candidates]) >= 0]
 

@@ -16,7 +16,7 @@ import polars as pl
 from termwise.base.arrays import Ints, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.base.names import matching
-from termwise.base.notes import collect_notes
+from termwise.base.notes import collect_notes, note
 from termwise.corpus.batches import Origin
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.copies import surplus_copies
@@ -74,6 +74,7 @@ class CorpusCore:
         with collect_notes(self._reading_notes) as self.notes:
             if pruning is not None:
                 self._found = count_lists(self._found, rules, self.origin)
+            self._note_many_repeats()
             self._vocabulary = choose_terms(self._found, rules, pruning, len(self))
         self.terms = self._vocabulary.terms
 
@@ -96,6 +97,15 @@ class CorpusCore:
             self.dropped = dropped_table({DUPLICATE: rows}, found.dropped)
         self.rows, self.lengths, self.hashes = documents.rows, documents.lengths, documents.hashes
         self.metadata = documents.metadata
+
+    def _note_many_repeats(self) -> None:
+        found = self._found
+        repeated = found.removed.passages.words + found.documents.lengths[self._surplus].sum()
+        if (share := repeated / (repeated + self.lengths.sum())) > 0.5:
+            note(
+                f"Repeats make up {share:.0%} of the words, and each counts once. If they are "
+                "separate records that follow a template, give `keep_duplicates=True`."
+            )
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -80,7 +80,7 @@ class _Summary:
 
     forms: ChunkForms
     documents: Documents
-    is_telling: Bools  # for each document: whether an equal one would be a copy, and no coincidence
+    can_be_copy: Bools  # for each document: whether an equal one would be no coincidence
     endings: Keys
     empty_rows: Ints
     guessed: int
@@ -107,13 +107,13 @@ def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Coun
     found, endings = _read(runs, rules, store or ChunkStore())
     if rules.keep_duplicates:
         return with_duplicates(found)
-    counted = _one_of_each(found)
+    is_counted = _one_of_each(found)
 
     def map_chunks(function: Callable[..., Any]) -> Iterator[Any]:
-        return found.store.map(function, chunk_slices(found, counted))
+        return found.store.map(function, chunk_slices(found, is_counted))
 
-    repeats = find_repeats(map_chunks, int(found.documents.lengths[counted].sum()))
-    footers = Footers.find(endings[counted], found.documents.hashes[counted])
+    repeats = find_repeats(map_chunks, int(found.documents.lengths[is_counted].sum()))
+    footers = Footers.find(endings[is_counted], found.documents.hashes[is_counted])
     return _tallied(replace(found, edits=Edits(found.edits.known_words, repeats, footers)))
 
 
@@ -140,7 +140,7 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
     """The first pass: a store of sequences, whose forms have no totals yet; and their endings."""
     forms, removed = Forms(), Removed()
     numbers = SpillList()
-    documents, telling, endings, empty, excluded, parts = [], [], [], [], [], []
+    documents, can_be_copy, endings, empty, excluded, parts = [], [], [], [], [], []
     numbered = (_Numbered(run, number) for number, run in enumerate(runs))
     start = rows = words = guessed = 0
     with progress("Reading words") as show:
@@ -151,7 +151,7 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
                 start, rows = rows, rows + summary.part[2]
             part = summary.documents
             documents.append(replace(part, rows=part.rows + start))
-            telling.append(summary.is_telling)
+            can_be_copy.append(summary.can_be_copy)
             endings.append(summary.endings)
             empty.append(summary.empty_rows + start)
             excluded.append(summary.excluded_rows + start)
@@ -182,7 +182,7 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
         joined,
         dropped_rows(np.concatenate(empty), np.concatenate(excluded)),
         np.array(parts),
-        copies=find_copies(joined.hashes, np.concatenate(telling)),
+        copies=find_copies(joined.hashes, np.concatenate(can_be_copy)),
         sequences=store,
         edits=Edits(forms.known_joins()),
         removed=removed,
@@ -220,9 +220,9 @@ def _read_batch(batch: Batch, rules: WordRules) -> tuple[Sequences, _Summary]:
 
 def _one_of_each(found: Counted) -> Bools:
     """All documents but the surplus copies. Copies have the same words, so any one will do."""
-    counted = np.ones(len(found.documents.rows), np.bool_)
-    counted[surplus_copies(found.copies, found.documents.hashes)] = False
-    return counted
+    is_counted = np.ones(len(found.documents.rows), np.bool_)
+    is_counted[surplus_copies(found.copies, found.documents.hashes)] = False
+    return is_counted
 
 
 def _tallied(found: Counted) -> Counted:
@@ -248,13 +248,13 @@ def _tallied(found: Counted) -> Counted:
     return replace(found, store=store, documents=documents, removed=removed, **totals)
 
 
-def _tally_chunk(chunk: Sequences, counted: Bools, edits: Edits) -> tuple[Chunk, Any]:
-    edited, size = edits.apply(chunk), len(counted)
+def _tally_chunk(chunk: Sequences, is_counted: Bools, edits: Edits) -> tuple[Chunk, Any]:
+    edited, size = edits.apply(chunk), len(is_counted)
     table, bounds = edited.numbers, chunk.bounds
-    counts, sums = tally(table.ravel(), bounds * table.shape[1], len(chunk.keys), counted)
+    counts, sums = tally(table.ravel(), bounds * table.shape[1], len(chunk.keys), is_counted)
     gone = edited.passages
     joins = np.bincount(bounds.searchsorted(edited.joined, "right") - 1, minlength=size)
     repeated = np.bincount(gone.documents, gone.lengths, size).astype(np.int64)
     lengths = np.diff(bounds) - joins - repeated
-    passages = Passages.of(chunk, gone.where(counted[gone.documents]))
-    return counts, (sums, lengths, passages, int(np.count_nonzero(joins[counted])))
+    passages = Passages.of(chunk, gone.where(is_counted[gone.documents]))
+    return counts, (sums, lengths, passages, int(np.count_nonzero(joins[is_counted])))

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Ints
+from termwise.base.ragged import expand
 from termwise.corpus.edits import Edits
 from termwise.corpus.hits import Finder
 from termwise.corpus.second_look import Wanted
-from termwise.text.segmenting import spread
 from termwise.text.tokens import Tokens, tokenise
 from termwise.text.words import WordRules
 
@@ -40,7 +40,7 @@ def excerpts(
     documents = wanted.documents(tokens)
     asked = documents << 32 | terms[wanted.requests]
     low, high = (cells[order].searchsorted(asked, side) for side in ("left", "right"))
-    request, place = spread(high - low)
+    request, place = expand(high - low)
     marks = hits.take(order[low[request] + place])
     return quote(tokens, documents, (request, marks.first, marks.last), width)
 

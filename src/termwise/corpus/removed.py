@@ -22,23 +22,24 @@ _PASSAGE = np.dtype(
     [("hash", "u8"), ("length", "i4"), ("times", "i4"), ("text", "u8"), ("start", "i4")]
 )
 _SCHEMA = {"kind": pl.String, "passage": pl.String, "documents": pl.Int64, "words": pl.Int64}
-# Each kind, in the order of the work, and how the summary gives its amount.
+# Each kind, in the order of the work, and what the summary calls it: for a repair, the fault;
+# for the others, one of what was left out, and several.
 _REPAIRS = {
     "wrongly decoded text": "wrong decoding",
     "HTML": "HTML",
     "attachments": "encoded attachments",
     "broken words": "broken words",
 }
-_UNITS = {
-    "placeholders": "placeholder",
-    "stock notices": "word{} in stock notices",
-    "drop pattern": "word{} matching `drop=`",
-    "links": "link",
-    "mentions": "mention",
-    "e-mail addresses": "e-mail address",
-    "RT marks": "RT mark",
+_LEFT_OUT = {
+    "placeholders": ("placeholder", "placeholders"),
+    "stock notices": ("word in stock notices", "words in stock notices"),
+    "drop pattern": ("word matching `drop=`", "words matching `drop=`"),
+    "links": ("link", "links"),
+    "mentions": ("mention", "mentions"),
+    "e-mail addresses": ("e-mail address", "e-mail addresses"),
+    "RT marks": ("RT mark", "RT marks"),
     COPIES: None,
-    PASSAGES: "word{} in repeated passages",
+    PASSAGES: ("word in repeated passages", "words in repeated passages"),
 }
 
 
@@ -98,7 +99,7 @@ class Removed:
             COPIES: (len(copy_lengths), int(copy_lengths.sum())),
             PASSAGES: (self.passages.documents, self.passages.words),
         }
-        kinds = [kind for kind in (*_REPAIRS, *_UNITS) if amounts.get(kind, (0, 0))[0]]
+        kinds = [kind for kind in (*_REPAIRS, *_LEFT_OUT) if amounts.get(kind, (0, 0))[0]]
         return as_table([(kind, None, *amounts[kind]) for kind in kinds])
 
 
@@ -112,10 +113,8 @@ def in_words(totals: pl.DataFrame) -> str:
     for kind, _, documents, words in totals.iter_rows():
         if kind in _REPAIRS:
             mended.append(f"{_REPAIRS[kind]} in {counted(documents, 'text')}")
-        elif unit := _UNITS[kind]:
+        elif nouns := _LEFT_OUT[kind]:
             amount = documents if kind == "placeholders" else words
-            noun, _, rest = unit.partition("{}")
-            plural = "es" if noun.endswith("s") else "s"
-            removed.append(f"{amount:,} {noun}{plural * (amount != 1)}{rest}")
+            removed.append(f"{amount:,} {nouns[amount != 1]}")
     sentences = {"Mended": mended, "Not counted": removed}
     return "".join(f" {verb}: {', '.join(parts)}." for verb, parts in sentences.items() if parts)

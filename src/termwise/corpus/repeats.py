@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
+from termwise.base.ragged import expand
 from termwise.corpus.sequences import Sequences, Stretches
 from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_shingles
 from termwise.text.numbering import Numbering, repeated_keys
-from termwise.text.segmenting import spread
 
 MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn of phrase
 # In a shingle. "No no no ..." and rows of zeros repeat by chance. So do the endings of Japanese,
@@ -77,7 +77,7 @@ class Repeats:
         """
         repeated = np.bincount(passages.documents, passages.lengths, len(chunk.hashes))
         gaps = passages.gaps(chunk, repeated >= NEAR_COPY * np.diff(chunk.bounds))
-        gap, place = spread(np.maximum(gaps.lengths - 1, 0))
+        gap, place = expand(np.maximum(gaps.lengths - 1, 0))
         words = gaps.starts[gap] + place
         sizes = self.pair_documents[self.pairs.find(chunk.pairs(words))]
         is_scrap = (sizes > 0) & (sizes >= PART_OF_PASSAGE * commonest[gaps.documents[gap]])
@@ -116,8 +116,8 @@ def find_repeats(
     documents = np.zeros(len(candidates), np.int32)
     keepers = np.full(len(candidates), np.iinfo(np.uint64).max, np.uint64)
     pairs = np.empty((len(candidates), 2), np.uint64)
-    census = partial(_census, shingles=Shingles.of(candidates))
-    for numbers, sizes, lowest, own_pairs in map_chunks(census):
+    count = partial(_count_shingles, shingles=Shingles.of(candidates))
+    for numbers, sizes, lowest, own_pairs in map_chunks(count):
         pairs[numbers] = own_pairs
         documents[numbers] += sizes
         keepers[numbers] = np.minimum(keepers[numbers], lowest)
@@ -142,7 +142,9 @@ def _sample(chunk: Sequences, counted: Bools, wanted: Bytes) -> Keys:
     return hashes[np.repeat(counted, np.diff(starts.searchsorted(chunk.bounds)))]
 
 
-def _census(chunk: Sequences, counted: Bools, shingles: Shingles) -> tuple[Ints, Ints, Keys, Keys]:
+def _count_shingles(
+    chunk: Sequences, counted: Bools, shingles: Shingles
+) -> tuple[Ints, Ints, Keys, Keys]:
     """The shingles found; and for each its number of documents, the lowest hash among those, and
     its first and last pair of words."""
     starts, documents, numbers = shingles.find(chunk)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from termwise.base.arrays import Bools, Ints, Keys
+from termwise.base.ragged import expand
 from termwise.corpus.endings import ending_lengths
 from termwise.text.numbering import hash_runs
-from termwise.text.segmenting import spread
 from termwise.text.tokens import Tokens
 
 
@@ -66,7 +66,7 @@ class Stretches:
         return self.ends - self.starts
 
     def words(self) -> Ints:
-        stretch, place = spread(self.lengths)
+        stretch, place = expand(self.lengths)
         words: Ints = self.starts[stretch] + place
         return words
 

@@ -19,8 +19,8 @@ KINDS = tuple(KIND_NAMES)  # of token, which `keep=` can name
 
 
 @dataclass(frozen=True)
-class SortedTokens:
-    """The tokens of some texts, sorted into those that count and those that do not."""
+class FilteredTokens:
+    """The tokens of some texts that count, and those that do not."""
 
     kept: Words
     left_out: Ints  # spans
@@ -29,12 +29,12 @@ class SortedTokens:
     broken: Ints  # the offset of each word that may go on after a hyphen at a line's end
 
     @classmethod
-    def all_kept(cls, words: Words, texts: int) -> "SortedTokens":
+    def all_kept(cls, words: Words, texts: int) -> "FilteredTokens":
         none = np.empty(0, np.int32)
         return cls(words, none, {}, np.zeros(texts, np.bool_), none)
 
 
-def sort_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> SortedTokens:
+def filter_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> FilteredTokens:
     spans, marks = join_compounds(words.data, words.spans, only_links=False)
     tokens = Words(words.data, spans)
     links, mentions, emails, broken = (
@@ -56,7 +56,7 @@ def sort_tokens(words: Words, text_starts: Ints, keep: frozenset[str]) -> Sorted
             amounts[KIND_NAMES[kind]], gone = (len(texts), len(places)), np.append(gone, places)
     gone = np.unique(gone)
     left_out, broken = spans[gone], spans[broken, 0]
-    return SortedTokens(tokens.without(gone), left_out, amounts, reposts, broken)
+    return FilteredTokens(tokens.without(gone), left_out, amounts, reposts, broken)
 
 
 def _open_with(tokens: Words, places: Ints, *openings: bytes) -> Bools:

@@ -22,7 +22,7 @@ Amounts = dict[str, tuple[int, int]]
 _MARKUP_SIGNS = r"[<&\\]"
 _MOJIBAKE_SIGNS = "Â|Ã|Ä|Å|Î|Ï|Ð|Ñ|×|Ø|Ù|Û|â|ã|ð|√|Ÿ|äó|åÊ|à¤|à¸|ï¼|ë‹|Р°|Рµ|Рѕ"
 _APOSTROPHE_SIGNS = r'"[stdm] |"[rv]e |"ll |\?[stdm] |\?[rv]e |\?ll |\x92|\ufffd'
-_RARE_SIGNS = r"_x00|=20|=C3|=D0|=E2|#3[69];|quot;|\[/|!\[|(?-u:\b)b['\"]"
+_RARE_SIGNS = r"_x00|=20|=3D|=\r?\n|=C3|=D0|=E2|#3[69];|quot;|\[/|!\[|(?-u:\b)b['\"]"
 
 _MISCODED, _HTML = "wrongly decoded text", "HTML"
 # In order: the kind, the signs and then the patterns of the texts that need it, and the repair.

@@ -3,7 +3,6 @@
 Each repair comes with the pattern of the texts that need it. Polars and `re` both read those.
 """
 
-import quopri
 import re
 
 # What R, Python, JSON and Excel write in place of a character.
@@ -20,7 +19,7 @@ BYTES_LITERAL = r"""(?m)(?:^|[#:,\t] ?)b(?:'(.*)'|"(.*)")\r?$"""  # which ends a
 _OWN_BACKSLASHES = re.compile(r"\b[A-Z]:\\|\$\\|\\[a-mo-qsvwyzA-Z][a-z]")
 _SHORT_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
 
-QUOTED_PRINTABLE = r"=[C-F][0-9A-F]=[89AB][0-9A-F]|=20\r?\n"
+QUOTED_PRINTABLE = r"=[C-F][0-9A-F]=[89AB][0-9A-F]|=20\r?\n|[a-z]=3D|[a-z]=\r?\n[a-z]"
 
 # UTF-8 that was read as Windows-1252, Latin-1, Windows-1251 or Mac Roman.
 _TRAILING = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
@@ -74,7 +73,11 @@ def _from_bytes(data: bytes) -> str:
 
 def unquoted(text: str) -> str:
     """Decode an e-mail's quoted-printable."""
-    return quopri.decodestring(text.encode()).decode(errors="replace")
+
+    def characters(match: re.Match[str]) -> str:
+        return _from_bytes(bytes.fromhex(match[0].replace("=", "")))
+
+    return re.sub("(?:=[0-9A-F]{2})+", characters, re.sub(r"=\r?\n", "", text))
 
 
 def decoded_again(text: str) -> str:

@@ -8,15 +8,17 @@ PLACEHOLDER = (
 )
 LONGEST_PLACEHOLDER = 40  # bytes
 
-# Files in a message: uuencoded, in Base64, or a key or signature.
+# Files in a message: uuencoded, in Base64, or a key or signature; and the headers of MIME's parts.
 ATTACHMENT = (
     r"(?m)^(?:begin [0-7]{3} .*\n)?(?:M[ -`]{60}\r?\n){2}(?:M[ -`]*\r?\n)*"
     r"(?:(?:[ -`]*\r?\n){1,3}end\r?$)?"
     r"|^(?:[A-Za-z0-9+/]{60,76}\r?\n){2,}(?:[A-Za-z0-9+/]+=*\r?$)?"
     r"|data:[a-z]{4,11}/[a-z0-9.+-]{1,40};base64,[A-Za-z0-9+/]+=*"
     r"|^-----(?:BEGIN|END) [A-Z ]+-----(?:\r?\n(?:Version|Hash|Comment): .*)*"
+    r"|^--.+(?:\nContent-[A-Za-z-]+:.*(?:\n[ \t]+[a-z]+=.*)*)+"
+    r"|This is a multi-?part message in MIME format\.?|^--\S*[0-9]\S*--\r?$"
 )
-ATTACHMENT_SIGNS = r"\nM[ -`]{60}\r?\nM|base64|BASE64|-BEGIN "
+ATTACHMENT_SIGNS = r"\nM[ -`]{60}\r?\nM|base64|BASE64|-BEGIN |\nContent-T"
 
 _COPYRIGHT = (
     r"(?:(?:Copyright )?©|Copyright \([Cc]\)|Copyright:?)"

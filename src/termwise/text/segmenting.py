@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import regex
 
-from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError, import_extra
 from termwise.base.notes import note
+from termwise.base.ragged import expand
 from termwise.text.numbering import Words
 from termwise.text.scan import are_unspaced
 
@@ -38,17 +38,11 @@ def segment(written: Words) -> tuple[Words, int]:
     ends[np.repeat(is_run, sizes)] = (stops - run_starts)[~is_break]
 
     each = sizes[numbers]
-    word, place = spread(each)
+    word, place = expand(each)
     picks = (np.cumsum(sizes) - sizes)[numbers][word] + place
     spans = np.column_stack([np.where(place, ends[picks - 1], 0), ends[picks]])
     spans += written.spans[word, :1]
     return Words(written.data, spans), 0 if breakers else int(each[each > 1].sum())
-
-
-def spread(sizes: Ints) -> tuple[Ints, Ints]:
-    """For items made of `sizes` pieces: each piece's item, and its place in that item."""
-    item = np.repeat(np.arange(len(sizes)), sizes)
-    return item, np.arange(len(item)) - (np.cumsum(sizes) - sizes)[item]
 
 
 def check_guessed(guessed: int, words: int) -> None:

@@ -9,14 +9,15 @@ import polars as pl
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.base.errors import TermwiseError
+from termwise.base.ragged import expand
 from termwise.io.frames import text_sizes
-from termwise.text.addresses import SortedTokens, sort_tokens
+from termwise.text.addresses import FilteredTokens, filter_tokens
 from termwise.text.cleaning import Amounts, any_of, clean, remove
 from termwise.text.compounds import join_compounds
 from termwise.text.languages import ELIDING
 from termwise.text.numbering import Numbering, Words, hash_runs
 from termwise.text.scan import PADDING, adjoining, find_words
-from termwise.text.segmenting import segment, spread
+from termwise.text.segmenting import segment
 from termwise.text.words import Tokenizer, WordRules
 
 _PLAIN = f"{string.ascii_letters}{string.digits}'\n".encode()
@@ -103,17 +104,17 @@ def _is_cleaned(texts: pl.Series, rules: WordRules) -> bool:
     return rules.clean and texts.dtype == pl.String and rules.tokenizer is not str.split
 
 
-def _find_tokens(texts: pl.Series, rules: WordRules) -> tuple[SortedTokens, Ints, bool]:
+def _find_tokens(texts: pl.Series, rules: WordRules) -> tuple[FilteredTokens, Ints, bool]:
     """The tokens, where each text starts among them, and whether any is of an unspaced script."""
     if rules.own_tokens and not _is_cleaned(texts, rules):
         words, text_starts = _own_words(texts, rules.tokenizer)
-        return SortedTokens.all_kept(words, len(texts)), text_starts, False
+        return FilteredTokens.all_kept(words, len(texts)), text_starts, False
     data, text_starts = _joined(texts)
     spans, has_unspaced = find_words(data, rules.language in ELIDING)
     if not rules.clean:
         spans, _ = join_compounds(data, spans, only_links=True)
-        return SortedTokens.all_kept(Words(data, spans), len(texts)), text_starts, has_unspaced
-    found = sort_tokens(Words(data, spans), text_starts, rules.keep)
+        return FilteredTokens.all_kept(Words(data, spans), len(texts)), text_starts, has_unspaced
+    found = filter_tokens(Words(data, spans), text_starts, rules.keep)
     if not rules.own_tokens:
         return found, text_starts, has_unspaced
     words, text_starts = _own_words(_blanked(data, text_starts, found.left_out), rules.tokenizer)
@@ -122,7 +123,7 @@ def _find_tokens(texts: pl.Series, rules: WordRules) -> tuple[SortedTokens, Ints
 
 def _blanked(data: Bytes, text_starts: Ints, spans: Ints) -> pl.Series:
     """The texts with spaces in place of these spans."""
-    span, place = spread(spans[:, 1] - spans[:, 0])
+    span, place = expand(spans[:, 1] - spans[:, 0])
     data = data.copy()
     data[spans[span, 0] + place] = ord(" ")
     texts = [str(data[start : stop - 1].data, "utf-8") for start, stop in pairwise(text_starts)]
@@ -180,7 +181,7 @@ def _cut_passages(text_bounds: Ints, segment: int | None) -> tuple[Ints, Ints]:
     lengths = np.diff(text_bounds)
     wanted = np.maximum(np.rint(lengths / segment), 1) if segment else 1
     passages = np.where(lengths > 0, wanted, 0).astype(np.int64)
-    sources, place = spread(passages)
+    sources, place = expand(passages)
     starts = text_bounds[sources] + place * lengths[sources] // passages[sources]
     return np.append(starts, text_bounds[-1]), sources
 
