@@ -10,6 +10,7 @@ import pytest
 
 import termwise as tw
 from termwise.io import export, xlsx
+from termwise.io.tables import read_table
 
 
 def cells(table):
@@ -96,3 +97,17 @@ def test_another_reader_gets_every_row_and_control_character(tmp_path, height):
     table = pl.DataFrame({"n": range(height)}).with_columns(text=pl.lit("\x1b[2J _x0041_"))
     export.write_table(table, tmp_path / "out.xlsx")
     assert pl.read_excel(tmp_path / "out.xlsx", raise_if_empty=False).rows() == table.rows()
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "json"])
+def test_metadata_of_any_type_can_be_written(tmp_path, ending):
+    columns = {
+        "tags": [["a", "b"]],
+        "links": [[{"to": "é"}]],
+        "wait": [datetime.timedelta(days=1)],
+        "hash": [b"\xff"],
+    }
+    export.write_table(pl.DataFrame(columns), path := tmp_path / f"a.{ending}")
+    row = read_table(path).row(0, named=True)
+    assert row["hash"] == "ff"
+    assert ending == "json" or list(row.values())[:3] == ["a; b", '[{"to": "é"}]', "1d"]

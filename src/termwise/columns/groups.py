@@ -11,7 +11,7 @@ from termwise.base.limits import MAX_GROUPS
 from termwise.base.names import listed, loosely, matching, suggestion
 from termwise.base.notes import note
 from termwise.columns.bins import binned
-from termwise.io.frames import as_series, as_text, find_column
+from termwise.io.frames import as_series, as_text, find_column, tidy_text
 
 # With more values than this, a column in which nearly every value occurs once is an identifier.
 _FEW_GROUPS = 100
@@ -50,8 +50,7 @@ def _tidy(values: pl.Series) -> pl.Series:
             f"Each document needs one label, but these are of type {values.dtype}. "
             "Give a column of text, numbers or dates."
         )
-    text = as_text(values).str.normalize("NFC").str.replace_all(r"[\s\ufeff\u200b]+", " ")
-    return text.str.strip_chars().replace("", None)
+    return tidy_text(values)
 
 
 def as_labels(values: Any) -> Groups:

@@ -13,6 +13,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import listed
 from termwise.base.notes import note
 from termwise.columns.groups import as_labels
+from termwise.io.frames import is_plain_list
 
 MAX_TAGS = 100
 _DEEPEST = 10  # levels of a path
@@ -121,7 +122,7 @@ def note_tags(column: pl.Series) -> None:
 
 
 def _as_lists(column: pl.Series) -> pl.Series:
-    if column.dtype in (pl.List, pl.Array) and not column.dtype.inner.is_nested():  # type: ignore[attr-defined]
+    if is_plain_list(column):
         return column.cast(pl.List(pl.String))
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
         raise TermwiseError(f"Tags must be text or lists of text, not of type {column.dtype}.")

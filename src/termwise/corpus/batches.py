@@ -12,7 +12,7 @@ import polars as pl
 from termwise.base import limits
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
-from termwise.io.frames import text_sizes
+from termwise.io.frames import is_plain_list, text_sizes
 
 UNNAMED = "(the texts)"  # the column for texts that were given without one
 
@@ -66,7 +66,7 @@ class Origin:
 
 def as_texts(column: pl.Series) -> pl.Series:
     """A column as strings, or as lists of tokens."""
-    if column.dtype in (pl.List, pl.Array) and not column.dtype.inner.is_nested():  # type: ignore[attr-defined]
+    if is_plain_list(column):
         return column.cast(pl.List(pl.String))
     try:
         if not column.dtype.is_nested():

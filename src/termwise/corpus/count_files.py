@@ -14,7 +14,7 @@ from termwise.base.names import listed, loosely
 from termwise.base.notes import note
 from termwise.columns.values import Notation, as_quantity, odd_cell
 from termwise.io.folders import joined
-from termwise.io.frames import TEXT_NAMES, column_list, find_column
+from termwise.io.frames import TEXT_NAMES, column_list, find_column, tidy_text
 from termwise.io.paths import File
 from termwise.io.streams import read_text
 from termwise.io.unpacking import unpacked
@@ -96,8 +96,7 @@ def from_long(
 def _tidy(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested():
         raise TermwiseError(f"Column {column.name!r} must hold one value in each row.")
-    text = column.cast(pl.String).str.normalize("NFC").str.replace_all(r"\s+", " ")
-    return text.str.strip_chars().replace("", None)
+    return tidy_text(column)
 
 
 def is_matrix_market(file: File) -> bool:
@@ -120,7 +119,7 @@ def from_matrix_market(
     words: Any = vocabulary
     if isinstance(vocabulary, str | Path):
         lines = read_text(vocabulary).replace("\r\n", "\n").replace("\r", "\n").rstrip().split("\n")
-        words = _tidy(pl.Series(lines)).fill_null("")
+        words = tidy_text(pl.Series(lines)).fill_null("")
     with unpacked(file.path, file.name) as data:
         try:
             matrix = mmread(data)

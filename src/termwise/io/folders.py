@@ -15,7 +15,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import listed
 from termwise.base.notes import note
 from termwise.io.documents import UNREAD_ENDINGS, document_text, is_document, is_formatted
-from termwise.io.frames import as_series, find_column
+from termwise.io.frames import as_series, find_column, tidy_text
 from termwise.io.layout import Needed, Table
 from termwise.io.paths import File, Found
 from termwise.io.tables import TABLE_ENDINGS
@@ -107,7 +107,7 @@ def joined(
     """
 
     def loose(names: pl.Series) -> pl.Series:
-        tidy = names.cast(pl.String).str.normalize("NFC").str.strip_chars().str.to_lowercase()
+        tidy = tidy_text(names).str.to_lowercase()
         return tidy.str.replace_all("\\", "/", literal=True).str.strip_prefix("./")
 
     columns = metadata.columns if id is None else [find_column(id, metadata.columns, "`id=`")]

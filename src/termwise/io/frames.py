@@ -86,6 +86,17 @@ def as_text(values: pl.Series) -> pl.Series:
     return text
 
 
+def tidy_text(values: pl.Series) -> pl.Series:
+    """`as_text`, without stray spaces, and with one spelling of each accent. Null if empty."""
+    text = as_text(values).str.normalize("NFC").str.replace_all(r"[\s\ufeff\u200b]+", " ")
+    return text.str.strip_chars().replace("", None)
+
+
+def is_plain_list(column: pl.Series) -> bool:
+    """Whether each cell is a list of single values."""
+    return isinstance(column.dtype, pl.List | pl.Array) and not column.dtype.inner.is_nested()
+
+
 def from_arrow(table: Any) -> pl.DataFrame:
     """An Arrow table or batch. A nested field becomes a column of its own, such as `user.name`."""
     described = (table.schema.pandas_metadata or {}).get("columns", [])
