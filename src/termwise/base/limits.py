@@ -11,10 +11,11 @@ MAX_JSON_DEPTH = 20  # of objects inside objects; deeper fields are left out
 MAX_JSON_FIELDS = 200  # beyond which the rare ones are left out
 MAX_FORMS = 50_000_000  # different words and phrases, before pruning
 MAX_GROUPS = 10_000
-MAX_BRACKETS = 100  # one inside another, in a condition
+MAX_BRACKETS = 100  # one inside another, in a condition or a formula
 
 
 def too_large(what: str, limit: int = 0) -> TermwiseError:
+    """The error for passing MAX_DOCUMENT_BYTES; or MAX_WHOLE_FILE_BYTES, if that is the `limit`."""
     if limit == MAX_WHOLE_FILE_BYTES:
         return TermwiseError(
             f"{what} holds over {limit / 1e6:,.0f} MB, the limit for a format that is read whole. "

@@ -11,7 +11,7 @@ from termwise.cli.source import Source
 
 @dataclass(frozen=True)
 class EveryLine(Output):
-    """Here nothing is held back, unless the user asks."""
+    """As `Output`, but --top shows every line by default."""
 
     top: Annotated[
         int | None, Option(min=1, metavar="N", help="How many lines to show.  [default: all]")

@@ -129,6 +129,8 @@ class Output:
         paragraph = " ".join(methods(result, **options) for result, options in self._reported)
         write_paper(grids(), paragraph, references(paragraph), path)
 
+    # These two are no fields, since each field is an option.
+
     @cached_property
     def _reported(self) -> list[tuple[Result, dict[str, Any]]]:
         return []

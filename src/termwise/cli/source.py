@@ -23,9 +23,9 @@ class Source(WordFlags):
         list[str] | None,
         Option(metavar="COLUMN", help="The column of texts. Give it again to join several."),
     ] = None
-    id: Annotated[str | None, Option(metavar="COLUMN", help="The column that names each row.")] = (
-        None
-    )
+    id: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that names each row in results.")
+    ] = None
     where: Annotated[
         str | None, Option(metavar="CONDITION", help='Keep some rows, as in "year >= 1990".')
     ] = None
@@ -68,7 +68,7 @@ class Source(WordFlags):
         Literal["dmy", "mdy"] | None, Option(help="The order of dates such as 01/02/2020.")
     ] = None
     metadata: Annotated[
-        str | None, Option(metavar="FILE", help="A table about a folder's files, or about counts.")
+        str | None, Option(metavar="FILE", help="A table with a row for each file or document.")
     ] = None
     counts: Annotated[
         str | None,

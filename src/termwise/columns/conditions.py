@@ -7,7 +7,7 @@ from typing import NamedTuple
 from termwise.base.errors import TermwiseError
 from termwise.base.limits import MAX_BRACKETS
 
-_VERBS = ("=", "==", "!=", "<>", "<", "<=", ">", ">=", "in", "not", "is", "contains", "between")
+_OPERATORS = ("=", "==", "!=", "<>", "<", "<=", ">", ">=", "in", "not", "is", "contains", "between")
 _ENDS = ("and", "or")
 _SYMBOL = r"[<>=!]=|<>|&&|\|\||[<>=()\[\],&|]"
 _TOKEN = re.compile(
@@ -16,19 +16,19 @@ _TOKEN = re.compile(
 _QUOTES = "\"'`“‘"
 
 
-class Value(NamedTuple):
+class Operand(NamedTuple):
     text: str
     quoted: bool
 
 
-class Test(NamedTuple):
+class Clause(NamedTuple):
     column: str
-    verb: str  # "in", "missing", "contains", or an order such as "<="
-    values: tuple[Value, ...] = ()
+    operator: str  # "in", "missing", "contains", or an order such as "<="
+    values: tuple[Operand, ...] = ()
 
 
-def parse(text: str) -> list[Test | str]:
-    """The tests, with each "and", "or" and "not" after those that it applies to."""
+def parse(text: str) -> list[Clause | str]:
+    """The clauses in postfix order: "and", "or" and "not" follow what they apply to."""
     if not isinstance(text, str):
         raise TermwiseError('`where=` must be a condition in a string, such as "year >= 1990".')
     parser = _Parser(text)
@@ -40,7 +40,7 @@ def parse(text: str) -> list[Test | str]:
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text, self.tokens = text, deque([*_TOKEN.findall(text), ""])
-        self.steps: list[Test | str] = []
+        self.steps: list[Clause | str] = []
 
     def either(self, depth: int) -> None:
         self.both(depth)
@@ -66,38 +66,38 @@ class _Parser:
             self.either(depth + 1)
             self.expect(")")
         else:
-            self.comparison(self.phrase(_VERBS).text)
+            self.comparison(self.phrase(_OPERATORS).text)
 
     def comparison(self, column: str) -> None:
         is_about_missing, negated = self.take("is"), self.take("not")
-        verbs = [verb for verb in _VERBS if verb not in ("is", "not")]
-        verb = self.expect(*(["missing", "null", "empty"] if is_about_missing else verbs))
+        operators = [operator for operator in _OPERATORS if operator not in ("is", "not")]
+        operator = self.expect(*(["missing", "null", "empty"] if is_about_missing else operators))
         if is_about_missing:
-            self.steps.append(Test(column, "missing"))
-        elif verb == "in":
+            self.steps.append(Clause(column, "missing"))
+        elif operator == "in":
             self.expect("(", "[")
             values = [self.phrase()]
             while self.take(","):
                 values.append(self.phrase())
             self.expect(")", "]")
-            self.steps.append(Test(column, "in", tuple(values)))
-        elif verb == "between":
-            self.steps.append(Test(column, ">=", (self.phrase(),)))
+            self.steps.append(Clause(column, "in", tuple(values)))
+        elif operator == "between":
+            self.steps.append(Clause(column, ">=", (self.phrase(),)))
             self.expect("and")
-            self.steps += [Test(column, "<=", (self.phrase(),)), "and"]
+            self.steps += [Clause(column, "<=", (self.phrase(),)), "and"]
         else:
-            is_equality = verb in ("=", "==", "!=", "<>")
-            self.steps.append(Test(column, "in" if is_equality else verb, (self.phrase(),)))
-        if negated != (verb in ("!=", "<>")):
+            is_equality = operator in ("=", "==", "!=", "<>")
+            self.steps.append(Clause(column, "in" if is_equality else operator, (self.phrase(),)))
+        if negated != (operator in ("!=", "<>")):
             self.steps.append("not")
 
-    def phrase(self, ends: tuple[str, ...] = _ENDS) -> Value:
+    def phrase(self, ends: tuple[str, ...] = _ENDS) -> Operand:
         """A name or value. Without quotes it may be several words."""
         token = self.tokens[0]
         if token and token[0] in _QUOTES:
             if len(token) < 2 or token[-1] not in _QUOTES + "”’":
                 raise self.unreadable(token)
-            return Value(self.tokens.popleft()[1:-1].replace("''", "'"), True)
+            return Operand(self.tokens.popleft()[1:-1].replace("''", "'"), True)
         words: list[str] = []
         while (token := self.tokens[0]) and not re.fullmatch(_SYMBOL, token):
             if words and token.lower() in ends:
@@ -105,7 +105,7 @@ class _Parser:
             words.append(self.tokens.popleft())
         if not words:
             raise self.unreadable(token)
-        return Value(" ".join(words), False)
+        return Operand(" ".join(words), False)
 
     def take(self, *choices: str) -> bool:
         found = self.tokens[0].lower() in choices

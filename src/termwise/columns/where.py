@@ -18,7 +18,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.limits import MAX_GROUPS
 from termwise.base.names import listed, loosely
 from termwise.base.notes import note
-from termwise.columns.conditions import Test, Value, parse
+from termwise.columns.conditions import Clause, Operand, parse
 from termwise.columns.groups import as_labels, label_keys
 from termwise.columns.values import AmbiguousError, Notation, as_quantity, odd_cell
 from termwise.io.frames import as_text, find_column
@@ -34,20 +34,24 @@ class Condition:
 
     def __init__(self, text: str, notation: Notation) -> None:
         self._steps, self._notation = parse(text), notation
-        self._tests = list(dict.fromkeys(step for step in self._steps if isinstance(step, Test)))
-        self.names = [test.column for test in self._tests]
+        self._clauses = list(
+            dict.fromkeys(step for step in self._steps if isinstance(step, Clause))
+        )
+        self.names = [clause.column for clause in self._clauses]
 
     def cells(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """As little of these rows as the tests need: never whole texts."""
-        longest = max([len(value.text) for test in self._tests for value in test.values], default=0)
+        """As little of these rows as the clauses need: never whole texts."""
+        longest = max(
+            [len(value.text) for clause in self._clauses for value in clause.values], default=0
+        )
         cells = {}
-        for test in self._tests:
-            column = frame[name := find_column(test.column, frame.columns, "`where=`")]
-            if column.dtype == pl.List(pl.String) and test.verb in ("contains", "missing"):
+        for clause in self._clauses:
+            column = frame[name := find_column(clause.column, frame.columns, "`where=`")]
+            if column.dtype == pl.List(pl.String) and clause.operator in ("contains", "missing"):
                 column = column.list.join(" ")
-            if test.verb == "contains":
-                part = loosely(test.values[0].text)
-                cells[str(test)] = label_keys(column).str.contains(part, literal=True)
+            if clause.operator == "contains":
+                part = loosely(clause.values[0].text)
+                cells[str(clause)] = label_keys(column).str.contains(part, literal=True)
             elif column.dtype == pl.String:
                 cells[name] = column.str.strip_chars().str.head(longest + _LONGEST_LABEL) + ""
             else:
@@ -55,7 +59,7 @@ class Condition:
         return pl.DataFrame(cells)
 
     def holds(self, cells: pl.DataFrame) -> Bools:
-        """A test of a missing value is null: neither it nor its opposite holds."""
+        """A clause about a missing value is null: neither it nor its opposite holds."""
         columns = {column.name: _Column(column, self._notation) for column in cells}
         results: list[pl.Series] = []
         for step in self._steps:
@@ -64,10 +68,10 @@ class Condition:
             elif isinstance(step, str):
                 combine = operator.and_ if step == "and" else operator.or_
                 results.append(combine(results.pop(), results.pop()))
-            elif step.verb == "contains":
+            elif step.operator == "contains":
                 results.append(cells[str(step)])
             else:
-                results.append(columns[find_column(step.column, cells.columns, "")].test(step))
+                results.append(columns[find_column(step.column, cells.columns, "")].meets(step))
         holds = results.pop().fill_null(False).to_numpy()
         for column in columns.values():
             column.report_absent(is_fatal=not holds.any())
@@ -97,14 +101,14 @@ class _Column:
             else values
         )
 
-    def test(self, test: Test) -> pl.Series:
-        if test.verb == "missing":
+    def meets(self, clause: Clause) -> pl.Series:
+        if clause.operator == "missing":
             return self._keys.is_null()
-        if test.verb == "in":
-            return self._among(test.values)
-        text = test.values[0].text
-        if found := self._limit(text):
-            return _ORDERS[test.verb](self._measured(found[0]), found[1])  # type: ignore[no-any-return]
+        if clause.operator == "in":
+            return self._among(clause.values)
+        text = clause.values[0].text
+        if found := self._as_bound(text):
+            return _ORDERS[clause.operator](self._in_units(found[0]), found[1])  # type: ignore[no-any-return]
         if (odd := odd_cell(self._cells)) is None:  # nothing here but blanks and NA
             return pl.Series(dtype=pl.Boolean).clear(len(self._cells))
         raise TermwiseError(
@@ -112,53 +116,53 @@ class _Column:
             f"{text!r}. < and > need numbers, or dates such as 2020-12-31, on both sides."
         )
 
-    def _limit(self, text: str) -> tuple[str, Any] | None:
-        """A typed value, and its unit: a year, month or day stands for the whole of it."""
+    def _as_bound(self, text: str) -> tuple[str, Any] | None:
+        """The unit and the value of a number or date. A year or a month means all of it."""
         kind = self._quantity.dtype
         if kind.is_numeric() and _NUMBER.fullmatch(text):
             is_exact = kind.is_integer() and re.fullmatch(r"[-+]?\d{1,30}", text)
             return "", int(text) if is_exact else float(text)
         notation = Notation("point", self._notation.date_order)
-        limit = as_quantity(pl.Series(self._cells.name, [text]), notation)
-        if kind.is_numeric() and limit.dtype.is_numeric():
-            return "", limit[0]
+        bound = as_quantity(pl.Series(self._cells.name, [text]), notation)
+        if kind.is_numeric() and bound.dtype.is_numeric():
+            return "", bound[0]
         if kind in (pl.Date, pl.Datetime):
-            if limit.dtype.is_integer() and len(text) <= 4:
-                return "year", limit[0]
-            if limit.dtype.is_temporal():
+            if bound.dtype.is_integer() and len(text) <= 4:
+                return "year", bound[0]
+            if bound.dtype.is_temporal():
                 units = [unit for form, unit in _PERIODS.items() if re.fullmatch(form, text)]
-                units.append("1d" if limit.dtype == pl.Date else "1s")
-                return units[0], limit.cast(pl.Datetime)[0]
+                units.append("1d" if bound.dtype == pl.Date else "1s")
+                return units[0], bound.cast(pl.Datetime)[0]
         return None
 
-    def _measured(self, unit: str) -> pl.Series:
+    def _in_units(self, unit: str) -> pl.Series:
         if unit == "year":
             return self._quantity.dt.year()
         return self._quantity.cast(pl.Datetime).dt.truncate(unit) if unit else self._quantity
 
-    def _among(self, values: Iterable[Value]) -> pl.Series:
+    def _among(self, values: Iterable[Operand]) -> pl.Series:
         """Rows that are spelled as one of `values` is, or else equal it as a number or date."""
         keys = {loosely(value.text): value for value in values}
         holds = self._keys.is_in(list(keys))
         found = set(self._keys.filter(holds).unique())
-        limits: dict[str, dict[str, Any]] = {}
+        bounds: dict[str, dict[str, Any]] = {}
         for key, value in keys.items():
             is_number = _NUMBER.fullmatch(key) and not (value.quoted and key in found)
             try:
-                if (is_number or re.match(r"\d+[-/q]\d", key)) and (limit := self._limit(key)):
-                    limits.setdefault(limit[0], {})[key] = limit[1]
+                if (is_number or re.match(r"\d+[-/q]\d", key)) and (bound := self._as_bound(key)):
+                    bounds.setdefault(bound[0], {})[key] = bound[1]
             except AmbiguousError:
                 if key not in found:
                     raise
-        for unit, wanted in limits.items():
-            measured = self._measured(unit)
-            met = set(wanted.values()).intersection(measured.unique())
-            equal = measured.is_in(
-                pl.Series(list(met), strict=False).cast(measured.dtype).implode()
+        for unit, wanted in bounds.items():
+            in_units = self._in_units(unit)
+            met = set(wanted.values()).intersection(in_units.unique())
+            equal = in_units.is_in(
+                pl.Series(list(met), strict=False).cast(in_units.dtype).implode()
             )
             # A code such as 002 equals only itself.
             holds |= (equal & ~self._keys.str.contains(r"^0\d+$")).fill_null(False)
-            found |= {key for key, limit in wanted.items() if limit in met}
+            found |= {key for key, bound in wanted.items() if bound in met}
         self._check_spelling([value.text for key, value in keys.items() if key not in found])
         return holds
 

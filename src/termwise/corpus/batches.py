@@ -1,4 +1,7 @@
-"""The input as parts, each of which loads as a batch of texts with their metadata."""
+"""The input as parts, each of which loads as a batch of texts with their metadata.
+
+A part is a table's piece (see `io.pieces`), with the choice of its rows and columns.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

@@ -104,14 +104,14 @@ class Concordance(Result):
             f"{counted(self.table['row'].n_unique(), 'document')}"
         )
         caption = f"These are the first {rows.height:,}." if rows.height < len(self) else ""
-        return [_Lines(cells.columns, texts, title, caption, numeric=["row", "left"])]
+        return [_ConcordanceGrid(cells.columns, texts, title, caption, numeric=["row", "left"])]
 
 
 def label_columns(uses: Concordance, show: Sequence[str] = ()) -> list[str]:
     """The columns beside each line: `show`; or else those sorted by, and as many others as fit."""
     table = uses.table.drop("row", *CONTEXT, cs.nested(), cs.binary(), cs.duration(), cs.object())
     if show:
-        return _named(show, table.columns, uses._corpus, "`show=`")
+        return _find_columns(show, table.columns, uses._corpus, "`show=`")
     # Names and dates say more than numbers do.
     wordy = table.select(cs.by_name("id", require_all=False) | ~cs.numeric() - cs.boolean()).columns
     names, room = [], _LABEL_WIDTH
@@ -125,14 +125,14 @@ def label_columns(uses: Concordance, show: Sequence[str] = ()) -> list[str]:
     return names
 
 
-def _named(
+def _find_columns(
     names: str | Sequence[str], columns: list[str], corpus: "Corpus", what: str
 ) -> list[str]:
     names = ["id" if name == corpus.origin.id else name for name in column_list(names, columns)]
     return list(dict.fromkeys(find_column(name, columns, what) for name in names))
 
 
-class _Lines(Grid):
+class _ConcordanceGrid(Grid):
     """A grid whose last three columns are a concordance's. Lines are cut to fit, never wrapped."""
 
     def text(self) -> str:
@@ -162,7 +162,7 @@ def concordance(
     metadata = corpus.metadata.drop(corpus.origin.id or [])
     metadata = metadata.rename(lambda name: f"{name} (metadata)" if name in _OWN_COLUMNS else name)
     columns = ["row", *(["id"] if corpus.origin.id else []), *CONTEXT, *metadata.columns]
-    sort = _named(sort or (), columns, corpus, "`sort=`")
+    sort = _find_columns(sort or (), columns, corpus, "`sort=`")
 
     patterns, documents = corpus._search(word)
     lines = pl.concat(

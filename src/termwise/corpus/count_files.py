@@ -13,10 +13,11 @@ from termwise.base.files import PathLike
 from termwise.base.names import listed, loosely
 from termwise.base.notes import note
 from termwise.columns.values import Notation, as_quantity, odd_cell
-from termwise.io.folders import joined
-from termwise.io.frames import TEXT_NAMES, column_list, find_column, tidy_text
+from termwise.io.folders import join_metadata
+from termwise.io.frames import column_list, find_column, tidy_text
 from termwise.io.paths import File
 from termwise.io.streams import read_text
+from termwise.io.text_column import TEXT_NAMES
 from termwise.io.unpacking import unpacked
 
 _USUAL_NAMES = (
@@ -88,7 +89,7 @@ def from_long(
         note(f"Columns that vary within a document were left out: {listed(varying)}.")
     if metadata is not None:
         own = own.with_columns(
-            joined(metadata, [names], id, "document").drop(document, strict=False)
+            join_metadata(metadata, [names], id, "document").drop(document, strict=False)
         )
     return ReadyCounts(matrix, vocabulary, own, document)
 

@@ -21,7 +21,7 @@ from termwise.io.frames import (
     index_of,
     text_sizes,
 )
-from termwise.io.layout import Loaded, Table
+from termwise.io.pieces import LoadedPiece, Table
 from termwise.text.words import WordRules
 
 _TEXT_TYPES = (pl.String, pl.List(pl.String))
@@ -54,7 +54,7 @@ def _count(
         request = Request(notes, **options)
         sizes = sum(text_sizes(column) for column in frame if column.dtype in _TEXT_TYPES)
         runs = [
-            [Loaded(frame[rows])]
+            [LoadedPiece(frame[rows])]
             for rows in even_slices(sizes + np.zeros(frame.height, int), shared=True)
         ]
         if not frame.height:

@@ -18,12 +18,12 @@ from termwise.corpus.batches import Batch
 from termwise.corpus.selection import Selection
 from termwise.corpus.store.local import ChunkStore
 from termwise.io.frames import stacked
-from termwise.io.layout import Piece, Table
 from termwise.io.paths import File
+from termwise.io.pieces import Piece, Table
 
 
 @dataclass(frozen=True)
-class _Part:
+class _TablePart:
     piece: Piece
     run: int
     name: str | None  # of its file, where that is one of several
@@ -45,7 +45,7 @@ class _Part:
 
     def load(self) -> Batch:
         selection = self.selection
-        frame = self.frame([*selection.texts, selection.fuller])
+        frame = self.frame([*selection.texts, selection.full_text])
         rows, size = np.arange(1, frame.height + 1), frame.height
         if self.wanted is not None:
             rows, frame = rows[self.wanted], frame.filter(self.wanted)
@@ -67,7 +67,7 @@ def with_file_columns(frame: pl.DataFrame, name: str | None) -> pl.DataFrame:
 
 
 @dataclass(frozen=True)
-class _Run:
+class _TableRun:
     pieces: Iterable[Piece]
     number: int
     name: str | None
@@ -75,11 +75,11 @@ class _Run:
     opens_file: bool
     wanted: list[Bools] | None  # for each piece
 
-    def __iter__(self) -> Iterator[_Part]:
+    def __iter__(self) -> Iterator[_TablePart]:
         for place, piece in enumerate(self.pieces):
             wanted = None if self.wanted is None else self.wanted[place]
             opens_file = self.opens_file and not place
-            yield _Part(piece, self.number, self.name, self.selection, opens_file, wanted)
+            yield _TablePart(piece, self.number, self.name, self.selection, opens_file, wanted)
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,13 @@ class TableRuns:
     selection: Selection
     wanted: dict[int, list[Bools]] | None = None  # by run; None for all rows
 
-    def __call__(self) -> Iterator[_Run]:
+    def __call__(self) -> Iterator[_TableRun]:
         for file in self.files:
             file.check_unchanged()
         runs = ((table, *run) for table in self.tables for run in enumerate(table.runs))
         for number, (table, place, pieces) in enumerate(runs):
             wanted = None if self.wanted is None else self.wanted.get(number, [])
-            yield _Run(pieces, number, table.name, self.selection, place == 0, wanted)
+            yield _TableRun(pieces, number, table.name, self.selection, place == 0, wanted)
 
     def where(self, condition: Condition, store: ChunkStore) -> tuple["TableRuns", pl.DataFrame]:
         """The rows that meet a condition, found by a pass of its own; and all rows' metadata."""
@@ -112,7 +112,7 @@ class TableRuns:
 
 
 def _tested_cells(
-    part: _Part, condition: Condition
+    part: _TablePart, condition: Condition
 ) -> list[tuple[int, pl.DataFrame, pl.DataFrame]]:
     """A part's run, the cells that the condition tests, and its metadata."""
     with collect_notes():  # counting makes the same notes again, in order

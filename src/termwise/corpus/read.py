@@ -25,7 +25,7 @@ from termwise.corpus.request import Options, Request, first_rows
 from termwise.io.folders import choose_files, open_documents, report_scans
 from termwise.io.frames import as_frame, stacked
 from termwise.io.layout import Layout
-from termwise.io.paths import Found, find_files
+from termwise.io.paths import FoundFiles, find_files
 from termwise.io.tables import open_table, read_table, whole_frame
 
 
@@ -106,13 +106,17 @@ def read(
         request = Request(notes, **options)
         layout = Layout(text, encoding, separator, quotes, sheet, header_row)
         found, are_documents = choose_files(find_files(path))
-        beside: list[Any] = [one for one in (metadata, terms, *options.values()) if _is_file(one)]
+        other_files: list[Any] = [
+            one for one in (metadata, terms, *options.values()) if _is_file(one)
+        ]
         if path == "-":  # which may be redirected from a file
-            beside.append("/dev/stdin")
+            other_files.append("/dev/stdin")
         if isinstance(metadata, str | os.PathLike):
             metadata = read_table(metadata)
         metadata = None if metadata is None else as_frame(metadata)
-        return read_files(request, found, are_documents, layout, metadata, counts, terms, beside)
+        return read_files(
+            request, found, are_documents, layout, metadata, counts, terms, other_files
+        )
 
 
 def _is_file(value: Any) -> bool:
@@ -121,19 +125,19 @@ def _is_file(value: Any) -> bool:
 
 def read_files(
     request: Request,
-    found: Found,
+    found: FoundFiles,
     are_documents: bool,
     layout: Layout,
     metadata: pl.DataFrame | None = None,
     counts: str | Sequence[str] | None = None,
     terms: PathLike | Sequence[str] | None = None,
-    beside: Sequence[PathLike] = (),
+    other_files: Sequence[PathLike] = (),
 ) -> Corpus:
-    """`beside` are the other files that were read, which no output may overwrite either."""
+    """`other_files` were read too, so no output may overwrite them either."""
     files, text = found.files, layout.text
     # The name goes into reports and saved models, which are sent to others: so no folders.
     name = Path(found.name).name if Path(found.name).name.strip("*.") else "a folder"
-    inputs = (*(file.path for file in files), *(Path(one).expanduser() for one in beside))
+    inputs = (*(file.path for file in files), *(Path(one).expanduser() for one in other_files))
     origin = Origin(name=name, files=inputs)
     if not are_documents and is_matrix_market(files[0]):
         return request.from_counts(from_matrix_market(files[0], terms, metadata), origin)

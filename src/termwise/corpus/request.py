@@ -23,8 +23,8 @@ from termwise.corpus.selection import Selection
 from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import Pruning
 from termwise.io.frames import aligned, as_list, find_column, rows_at
-from termwise.io.layout import Table
 from termwise.io.paths import File
+from termwise.io.pieces import Table
 from termwise.text.words import WordOptions, WordRules
 
 
@@ -91,16 +91,18 @@ class Request:
         id = self.id and find_column(self.id, sample.drop(selection.texts).columns, "`id=`")
         if self.columns is not None:
             selection = selection.choose_metadata([id, *self.columns], sample.columns)
-        runs, store, everyone = TableRuns(files, tables, selection), self._store(files), None
+        runs, store, all_metadata = TableRuns(files, tables, selection), self._store(files), None
         if self.condition:
-            runs, everyone = runs.where(self.condition, store)
+            runs, all_metadata = runs.where(self.condition, store)
         rules = self.rules.given(selection.joined_texts(sample))
         found = count(runs(), rules, store)
         if check_empty:
             check_empty(found.dropped.filter(reason=NO_TEXT)["row"].to_numpy())
         name = " + ".join(selection.texts)
         origin = replace(origin, batches=runs, text=None if name == UNNAMED else name, id=id)
-        return self._corpus(found, everyone, rules, origin, all(table.typed for table in tables))
+        return self._corpus(
+            found, all_metadata, rules, origin, all(table.typed for table in tables)
+        )
 
     def from_counts(self, ready: ReadyCounts, origin: Origin) -> Corpus:
         if self.rules.ngrams > 1 or self.rules.segment or self.rules.own_tokens:
@@ -108,22 +110,24 @@ class Request:
                 "Ready-made counts have no word order, so `ngrams=`, `segment=` and `tokenizer=` "
                 "cannot apply. Give the texts instead."
             )
-        everyone = self.selection.prepared(aligned(ready.metadata, ready.matrix.shape[0]))
-        id = ready.id or (self.id and find_column(self.id, everyone.columns, "`id=`"))
-        wanted = self.condition.holds(self.condition.cells(everyone)) if self.condition else None
+        all_metadata = self.selection.prepared(aligned(ready.metadata, ready.matrix.shape[0]))
+        id = ready.id or (self.id and find_column(self.id, all_metadata.columns, "`id=`"))
+        wanted = (
+            self.condition.holds(self.condition.cells(all_metadata)) if self.condition else None
+        )
         found = count_matrix(ready.matrix, ready.vocabulary, None, wanted=wanted)
-        return self._corpus(found, everyone, self.rules, replace(origin, id=id), typed=False)
+        return self._corpus(found, all_metadata, self.rules, replace(origin, id=id), typed=False)
 
     def _corpus(
         self,
         found: Counted,
-        everyone: pl.DataFrame | None,
+        all_metadata: pl.DataFrame | None,
         rules: WordRules,
         origin: Origin,
         typed: bool,
     ) -> Corpus:
-        """Columns are typed here, once. `everyone` has the rows that were left out, too."""
-        metadata = found.documents.metadata if everyone is None else everyone
+        """Columns are typed here, once. `all_metadata` includes the rows that were left out."""
+        metadata = found.documents.metadata if all_metadata is None else all_metadata
         if not typed or self.notation != Notation():
             metadata = typed_frame(metadata, self.notation)
         for one in self.selection.extractions:
@@ -133,7 +137,7 @@ class Request:
                     f"No {one.column!r} fits the pattern {one.pattern} of `extract=`."
                 )
             metadata = metadata.with_columns(typed_frame(made, self.notation))
-        if everyone is not None:
+        if all_metadata is not None:
             metadata = rows_at(metadata, found.documents.rows - 1)
         found = replace(found, documents=replace(found.documents, metadata=metadata))
         return Corpus(found, self.pruning, rules, replace(origin, where=self.where), self.notes)

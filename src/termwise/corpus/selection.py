@@ -13,7 +13,8 @@ from termwise.base.notes import note
 from termwise.columns.derived import Extraction, without_values
 from termwise.columns.formulas.grammar import parse, variables_of
 from termwise.corpus.batches import as_texts
-from termwise.io.frames import as_list, find_column, find_text_column
+from termwise.io.frames import as_list, find_column
+from termwise.io.text_column import find_text_column
 
 _CODE = r"^\s*(-\d{1,4}|9{1,3}[789])(\.0+)?\s*$"  # what surveys write where there was no answer
 _CUT_SHORT = r"(…|\.\.\.)\s*\S*$"
@@ -25,7 +26,7 @@ class Selection:
     extractions: list[Extraction]
     columns: Sequence[str] = ()  # those of the first piece, whose spelling the others take
     texts: Sequence[str] = ()
-    fuller: str | None = None  # the column that has in full the texts that were cut short
+    full_text: str | None = None  # the column that has in full the texts that were cut short
     text_lists: Sequence[str] = ()  # the columns of texts whose cells list passages, not tokens
     codes_are_texts: bool = False  # even a cell that is only -99
     keep: list[str] | None = None  # the metadata that is wanted; None for all of it
@@ -34,18 +35,20 @@ class Selection:
         """Settle the columns of texts, given the first rows."""
         names = as_list(text or None) or [None]
         texts = list(dict.fromkeys(find_text_column(sample, name) for name in names))
-        fuller = _fuller_column(sample, texts[0]) if len(texts) == 1 else None
-        if fuller and text:
-            note(f"Column {texts[0]!r} has texts that are cut short; {fuller!r} has them in full.")
-        elif fuller:
-            note(f"Texts that are cut short in {texts[0]!r} were taken from {fuller!r}.")
+        full_text = _full_text_column(sample, texts[0]) if len(texts) == 1 else None
+        if full_text and text:
+            note(
+                f"Column {texts[0]!r} has texts that are cut short; {full_text!r} has them in full."
+            )
+        elif full_text:
+            note(f"Texts that are cut short in {texts[0]!r} were taken from {full_text!r}.")
         if text_lists := [name for name in texts if _lists_passages(sample[name])]:
             note(f"Each row's list of passages in {listed(text_lists)} was joined into one text.")
         return replace(
             self,
             columns=sample.columns,
             texts=texts,
-            fuller=None if text else fuller,
+            full_text=None if text else full_text,
             text_lists=text_lists,
         )
 
@@ -88,9 +91,9 @@ class Selection:
 
     def joined_texts(self, frame: pl.DataFrame) -> pl.Series:
         columns = [self._texts_in(frame[name]) for name in self.texts]
-        if self.fuller:
-            text, fuller = columns[0], as_texts(frame[self.fuller])
-            return fuller.zip_with(_completes(fuller, text).fill_null(False), text)
+        if self.full_text:
+            text, full_text = columns[0], as_texts(frame[self.full_text])
+            return full_text.zip_with(_completes(full_text, text).fill_null(False), text)
         if len(columns) == 1:
             return columns[0]
         if len({column.dtype for column in columns}) > 1:
@@ -117,7 +120,7 @@ def _lists_passages(column: pl.Series) -> bool:
     return int(items.str.count_matches(" ", literal=True).sum()) > 3 * len(items)
 
 
-def _fuller_column(sample: pl.DataFrame, name: str) -> str | None:
+def _full_text_column(sample: pl.DataFrame, name: str) -> str | None:
     """Twitter, among others, cuts long texts short and gives the whole in another field."""
     if sample[name].dtype != pl.String or sample.dtypes.count(pl.String()) < 2:
         return None
@@ -133,9 +136,9 @@ def _fuller_column(sample: pl.DataFrame, name: str) -> str | None:
     return max(completed, key=completed.__getitem__, default=None)
 
 
-def _completes(fuller: pl.Series, texts: pl.Series) -> pl.Series:
-    """Where `fuller` begins as `texts` does, and goes on."""
-    whole, kept = pl.lit(fuller), pl.lit(texts).str.replace(_CUT_SHORT, "")
+def _completes(full_text: pl.Series, texts: pl.Series) -> pl.Series:
+    """Where `full_text` begins as `texts` does, and goes on."""
+    whole, kept = pl.lit(full_text), pl.lit(texts).str.replace(_CUT_SHORT, "")
     goes_on = whole.str.len_bytes() > kept.str.len_bytes()
     begins = whole.str.starts_with(kept.str.head(40)) & (kept != "")
     return pl.select(begins & goes_on & (whole != pl.lit(texts))).to_series()

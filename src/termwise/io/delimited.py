@@ -12,13 +12,8 @@ import polars as pl
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import note
 from termwise.io.header import HEADER_SEARCH_ROWS, find_header
-from termwise.io.layout import (
-    Layout,
-    Needed,
-    Separately,
-    Table,
-    without_empty_rows,
-)
+from termwise.io.layout import Layout
+from termwise.io.pieces import Needed, SeparateRuns, Table, without_empty_rows
 from termwise.io.quoting import Dialect
 from termwise.io.streams import Span, Stream
 
@@ -27,7 +22,7 @@ _HEAD_BYTES, _LONGEST_HEAD = 200_000, 10_000_000
 
 
 @dataclass(frozen=True)
-class _Body:
+class _DataRows:
     """The rows under the header."""
 
     stream: Stream
@@ -60,7 +55,7 @@ class DelimitedRows:
         frame, uneven = self._parse(self.dialect.standard(data, quotes))
         if uneven:
             cells = pl.DataFrame(
-                [self._evened(row.text, data) for row in uneven], frame.schema, orient="row"
+                [self._padded(row.text, data) for row in uneven], frame.schema, orient="row"
             )
             places = pl.Series([row.number - 1 for row in uneven])
             others = pl.int_range(frame.height + len(uneven), eager=True)
@@ -78,7 +73,7 @@ class DelimitedRows:
         data = self.span.text().encode()
         ends = pairwise([0, *self.dialect.row_ends(data), len(data)])
         rows = (
-            self._evened(self.dialect.standard(data[start:end]).decode(), data)
+            self._padded(self.dialect.standard(data[start:end]).decode(), data)
             for start, end in ends
         )
         return [row for row in rows if any(map(str.strip, row))]
@@ -108,7 +103,7 @@ class DelimitedRows:
         )
         return pl.DataFrame(table), uneven
 
-    def _evened(self, row: str, data: bytes) -> list[str]:
+    def _padded(self, row: str, data: bytes) -> list[str]:
         cells, width = next(self.dialect.rows(row), []), len(self.names)
         if any(map(str.strip, cells[width:])):
             place = self.span.place(max(data.find(row.encode()), 0))
@@ -147,7 +142,7 @@ def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
     has_no_hint = layout == Layout(encoding=layout.encoding) and dialect.separator != " "
     if may_be_prose and has_no_hint and _evenness(rows) <= 0.7:
         note("Each line is a document.")
-        body = _Body(stream, Dialect("\n", "none"), ["text"], start)
+        body = _DataRows(stream, Dialect("\n", "none"), ["text"], start)
     else:
         if not len(ends) and size > _LONGEST_HEAD and layout.header_row != 0:
             raise TermwiseError(
@@ -161,8 +156,8 @@ def open_delimited(stream: Stream, layout: Layout, may_be_prose: bool) -> Table:
         is_padded = all(cell.startswith(" ") for cell in rows[max(skipped - 1, 0)][1:])
         bare_na = _quotes_all_words(head, offset, dialect)
         dialect = replace(dialect, bare_na=bare_na, is_padded=is_padded)
-        body = _Body(stream, dialect, names, start + offset)
-    return Table(Separately(body) if stream.seekable else [body])
+        body = _DataRows(stream, dialect, names, start + offset)
+    return Table(SeparateRuns(body) if stream.seekable else [body])
 
 
 def _has_row_names(rows: list[list[str]], head: bytes, dialect: Dialect) -> bool:

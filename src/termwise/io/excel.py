@@ -16,8 +16,10 @@ from termwise.base import limits
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
 from termwise.io.header import HEADER_SEARCH_ROWS, find_header
-from termwise.io.layout import Layout, Table, choose_table, find_sheet, without_empty_rows
+from termwise.io.layout import Layout
 from termwise.io.paths import File, reading
+from termwise.io.pieces import Table, without_empty_rows
+from termwise.io.sheets import choose_table, find_sheet
 from termwise.io.unpacking import opened_zip, read_bytes
 
 _SHEET = re.compile(r"xl/worksheets/[^/]*\.xml")

@@ -29,8 +29,8 @@ def write_table(table: pl.DataFrame, path: PathLike) -> None:
 def as_csv(table: pl.DataFrame) -> str:
     """CSV in which no text can command a terminal, or run as a spreadsheet's formula."""
     table = _flat(table)
-    names = pl.DataFrame({"name": table.columns}).select(_inert(pl.col("name"))).transpose()
-    rows = table.with_columns(_inert(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)))
+    names = pl.DataFrame({"name": table.columns}).select(_harmless(pl.col("name"))).transpose()
+    rows = table.with_columns(_harmless(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)))
     return names.write_csv(include_header=False) + rows.write_csv(include_header=False)
 
 
@@ -59,7 +59,7 @@ def _joined(column: pl.Series) -> pl.Series:
     return pl.Series(column.name, cells, pl.String)
 
 
-def _inert(text: pl.Expr) -> pl.Expr:
+def _harmless(text: pl.Expr) -> pl.Expr:
     text = text.str.replace_all("\r\n", "\n", literal=True).str.replace_all(_CONTROL, " ")
     runs = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER_OR_RANGE)
     return pl.when(runs).then("'" + text).otherwise(text).name.keep()

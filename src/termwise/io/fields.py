@@ -11,7 +11,7 @@ import polars as pl
 from termwise.base import limits
 from termwise.base.notes import note
 from termwise.io.frames import as_series, literal_name
-from termwise.io.layout import Needed, is_needed
+from termwise.io.pieces import Needed, is_needed
 
 _NO_FIELDS: dict[str, Any] = {}
 _NAMING_KEYS = ("text", "tag", "name", "display_name", "screen_name")

@@ -16,15 +16,15 @@ from termwise.base.names import listed
 from termwise.base.notes import note
 from termwise.io.documents import UNREAD_ENDINGS, document_text, is_document, is_formatted
 from termwise.io.frames import as_series, find_column, tidy_text
-from termwise.io.layout import Needed, Table
-from termwise.io.paths import File, Found
+from termwise.io.paths import File, FoundFiles
+from termwise.io.pieces import Needed, Table
 from termwise.io.tables import TABLE_ENDINGS
 
 _ABOUT_THE_DATA = re.compile(r"(?i)(read_?me|licen[cs]e|code_?book|changelog)[^/]*")
 _SPARK_PART = re.compile(r"(^|/)part-(\w-)?\d{5}[^/]*$")
 
 
-def choose_files(found: Found) -> tuple[Found, bool]:
+def choose_files(found: FoundFiles) -> tuple[FoundFiles, bool]:
     """The documents or the tables, whichever are more; and whether they are documents."""
     if not found.is_collection:
         return found, is_formatted(found.files[0].ending) and found.files[0].ending != ".xml"
@@ -52,7 +52,7 @@ def choose_files(found: Found) -> tuple[Found, bool]:
 
 
 @dataclass(frozen=True)
-class _Documents:
+class _DocumentFiles:
     files: list[File]
     metadata: pl.DataFrame
     encoding: str | None
@@ -91,14 +91,14 @@ def open_documents(
         name = path.str.replace("^.*/", "")
         bare = [one.str.replace(r"\.[^./]*(\.gz|\.zst)?$", "") for one in (path, name)]
         spellings = [frame.select(one).to_series() for one in (path, bare[0], name, bare[1])]
-        rows = joined(metadata, spellings, id, "file")
+        rows = join_metadata(metadata, spellings, id, "file")
         frame = frame.with_columns(rows.drop("file", "text", strict=False))
     batches = np.cumsum([file.size + 1000 for file in files]) // limits.BATCH_BYTES
     cuts = [0, *(np.flatnonzero(np.diff(batches)) + 1), len(files)]
-    return Table([[_Documents(files[a:b], frame[a:b], encoding)] for a, b in pairwise(cuts)])
+    return Table([[_DocumentFiles(files[a:b], frame[a:b], encoding)] for a, b in pairwise(cuts)])
 
 
-def joined(
+def join_metadata(
     metadata: pl.DataFrame, spellings: list[pl.Series], id: str | None, noun: str
 ) -> pl.DataFrame:
     """The row of `metadata` for each document, by whichever column names most of them.

@@ -10,9 +10,8 @@ import polars as pl
 from termwise.base.arrays import Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
-from termwise.base.names import listed, loosely, matching, suggestion
+from termwise.base.names import listed, matching, suggestion
 
-TEXT_NAMES = ("text", "texts", "body", "content", "tokens")
 # What databases and spreadsheets write where there is no value.
 NO_VALUE = ("\\N", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?")
 # How programs write a missing number. Among labels, these are labels.
@@ -290,45 +289,6 @@ def column_list(given: str | Iterable[str] | None, columns: list[str]) -> list[s
     if isinstance(given, str) and not matching(given, columns):
         return given.split(",")
     return as_list(given)
-
-
-def prose_sizes(frame: pl.DataFrame) -> dict[str, int]:
-    """A measure of the prose in each column of text. Links and identifiers are none."""
-    step = frame.height // 5000 + 1
-    sample = frame.gather_every(step).select(
-        pl.col(pl.List(pl.String)).list.join(" "),
-        pl.selectors.string(include_categorical=True).cast(pl.String),
-        pl.selectors.enum().cast(pl.String),
-    )
-    cells = pl.all().str.head(2000)
-    prose = cells.str.contains(r"\p{L}\S*\s+\S|[^\x00-\u0dff]{2}") * cells.str.len_bytes()
-    size = prose.cast(pl.Int64).sum() * 100 * step + cells.str.contains(r"\p{L}").any()
-    return sample.select(size).row(0, named=True) if sample.width else {}
-
-
-def find_text_column(frame: pl.DataFrame, name: str | None) -> str:
-    """The column named, or else the one that is plainly the text."""
-    if name is not None:
-        return find_column(name, frame.columns, "`text=`")
-    called_text = [name for name in frame.columns if loosely(name) == "text"]
-    if len(called_text) == 1 and (
-        frame[called_text[0]].dtype == pl.Binary or prose_sizes(frame[:1, called_text])
-    ):
-        return called_text[0]
-    sizes = prose_sizes(frame)
-    ranked = sorted((name for name in sizes if sizes[name]), key=lambda name: -sizes[name])
-    close = [name for name in ranked if 3 * sizes[name] > sizes[ranked[0]]]
-    named = [name for name in sizes if loosely(name) in TEXT_NAMES]
-    for candidates in (close, [name for name in named if name in close]):
-        if len(candidates) == 1:
-            return candidates[0]
-    if not close:
-        raise TermwiseError(
-            f"There is no text in any column ({listed(frame.columns)}). Name one with `text=`."
-        )
-    raise TermwiseError(
-        f"The text could be in any of {listed(close)}. Choose one with `text=`, or several."
-    )
 
 
 def text_sizes(texts: pl.Series) -> Ints:

@@ -8,8 +8,9 @@ from itertools import zip_longest
 from termwise.base.errors import TermwiseError
 from termwise.base.names import loosely
 from termwise.base.notes import note
-from termwise.io.frames import MISSING_WORDS, TEXT_NAMES, as_list, literal_name
+from termwise.io.frames import MISSING_WORDS, as_list, literal_name
 from termwise.io.layout import Layout
+from termwise.io.text_column import TEXT_NAMES
 
 HEADER_SEARCH_ROWS = 60
 _VALUE = re.compile(r"[-+]?\d[-+\d\s.,:/TZ]*( ?[AP]M.*)?")  # a number or a date
@@ -51,8 +52,8 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout, name: str) -> tup
         if _is_survey_monkey(rows[start]):  # a question's parts have no name above
             cells = [name or part for name, part in zip_longest(cells, rows[start], fillvalue="")]
         start += 1
-    reach = max(_reach(row) for row in rows[max(place, 0) :])
-    return _distinct(cells[:reach] if cells else [""] * reach), start
+    width = max(_width(row) for row in rows[max(place, 0) :])
+    return _distinct(cells[:width] if cells else [""] * width), start
 
 
 def _starts_with_data(rows: Sequence[Sequence[str]], text: str | Sequence[str] | None) -> bool:
@@ -108,7 +109,7 @@ def _is_survey_monkey(row: Sequence[str]) -> bool:
     return "Open-Ended Response" in row or ("Response" in row and not row[0])
 
 
-def _reach(row: Sequence[str]) -> int:
+def _width(row: Sequence[str]) -> int:
     return max((place for place, cell in enumerate(row, 1) if cell), default=0)
 
 

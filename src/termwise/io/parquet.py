@@ -12,8 +12,8 @@ import polars as pl
 
 from termwise.base import limits
 from termwise.io.frames import from_arrow
-from termwise.io.layout import Needed, Table, is_needed
 from termwise.io.paths import File, reading
+from termwise.io.pieces import Needed, Table, is_needed
 from termwise.io.unpacking import read_bytes
 
 _BATCHES_A_RUN = 4  # at least; each run reads the file's index again
@@ -26,14 +26,14 @@ class _RowGroups:
     groups: range
     batch_rows: int
 
-    def __iter__(self) -> Iterator["_Rows"]:
+    def __iter__(self) -> Iterator["_ArrowRows"]:
         with _opened(self.file) as reader:
             for batch in reader.iter_batches(self.batch_rows, self.groups, use_threads=False):
-                yield _Rows(batch, self.file.name)
+                yield _ArrowRows(batch, self.file.name)
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _ArrowRows:
     batch: Any
     name: str
 
@@ -50,7 +50,7 @@ def open_feather(file: File) -> Table:
 
     with reading(file.name):
         table = feather.read_table(BufferReader(read_bytes(file, limits.MAX_WHOLE_FILE_BYTES)))
-    return Table.of(_Rows(table, file.name).frame(), typed=True)
+    return Table.of(_ArrowRows(table, file.name).frame(), typed=True)
 
 
 def open_parquet(file: File) -> Table:

@@ -49,7 +49,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundFiles:
     """What a path means."""
 
     name: str  # as typed
@@ -81,7 +81,7 @@ def one_file(given: PathLike) -> File:
             return _copied(pipe, name)
 
 
-def find_files(given: PathLike) -> Found:
+def find_files(given: PathLike) -> FoundFiles:
     if not isinstance(given, str | os.PathLike):
         raise TermwiseError(
             f"read takes the path of a file, a glob or a folder; got a {type(given).__name__}. "
@@ -91,18 +91,20 @@ def find_files(given: PathLike) -> Found:
     if not typed:
         raise TermwiseError("The path is empty. Give a file, a glob or a folder.")
     if typed == "-":
-        return Found("standard input", [_copied(sys.stdin.buffer, "standard input")])
+        return FoundFiles("standard input", [_copied(sys.stdin.buffer, "standard input")])
     with reading(typed):
         if path.is_dir():
-            return Found(typed, _files(path, _walk(path)), True, were_named=False)
+            return FoundFiles(typed, _files(path, _walk(path)), True, were_named=False)
         if path.is_file():
-            return Found(typed, [File.at(path, path.name)])
+            return FoundFiles(typed, [File.at(path, path.name)])
         if path.exists():
-            return Found("a pipe", [one_file(path)])
+            return FoundFiles("a pipe", [one_file(path)])
         if found := [Path(one) for one in glob.glob(str(path), recursive=True)]:  # noqa: PTH207
             root = Path(os.path.commonpath([one.parent for one in found]))
             paths = {file for one in found for file in (_walk(one) if one.is_dir() else [one])}
-            return Found(typed, _files(root, list(paths)), True, not any(map(Path.is_dir, found)))
+            return FoundFiles(
+                typed, _files(root, list(paths)), True, not any(map(Path.is_dir, found))
+            )
         beside = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
     if "://" in typed:
         raise TermwiseError(f"termwise reads local files only. Download {typed} first.")

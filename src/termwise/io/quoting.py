@@ -61,11 +61,11 @@ class Dialect:
         data += b"\n"
         codes, breaks = np.frombuffer(data, np.uint8), _line_breaks(data)
         lines = breaks.searchsorted(quotes).reshape(-1, 2)
-        is_tall = lines[:, 0] < lines[:, 1]
-        (opens, closes), lines = quotes.reshape(-1, 2)[is_tall].T, lines[is_tall]
+        is_multiline = lines[:, 0] < lines[:, 1]
+        (opens, closes), lines = quotes.reshape(-1, 2)[is_multiline].T, lines[is_multiline]
         if not len(opens):
             return None
-        ends = self._end_cells(data, closes)
+        ends = self._close_at_boundaries(data, closes)
         if not ends.all():
             return int(opens[~ends][0])
         opens, lines = opens[:_CELLS_TRIED], lines[:_CELLS_TRIED]
@@ -120,9 +120,9 @@ class Dialect:
 
     def fits(self, data: bytes) -> bool:
         """Whether every quoted cell ends with its quote."""
-        return bool(self._end_cells(data + b"\n\n", self.cell_quotes(data)[1::2]).all())
+        return bool(self._close_at_boundaries(data + b"\n\n", self.cell_quotes(data)[1::2]).all())
 
-    def _end_cells(self, data: bytes, closes: Ints) -> Any:
+    def _close_at_boundaries(self, data: bytes, closes: Ints) -> Any:
         codes = np.frombuffer(data, np.uint8)
         has_space = (codes[closes + 1] == _SPACE) & (self.separator != " ")
         return self._is_boundary(codes[closes + 1 + has_space])

@@ -12,7 +12,9 @@ from termwise.base import limits
 from termwise.base.errors import TermwiseError
 from termwise.io.fields import records_frame
 from termwise.io.frames import as_frame
-from termwise.io.layout import Layout, Needed, Separately, Table, choose_table
+from termwise.io.layout import Layout
+from termwise.io.pieces import Needed, SeparateRuns, Table
+from termwise.io.sheets import choose_table
 from termwise.io.streams import Span, Stream
 
 # Twitter's archive assigns its list to a JavaScript variable.
@@ -23,18 +25,18 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 @dataclass(frozen=True)
-class _Lines:
+class _JsonLines:
     """JSON Lines, which can be cut at any line."""
 
     stream: Stream
 
-    def __iter__(self) -> Iterator["_SomeLines"]:
+    def __iter__(self) -> Iterator["_SpanOfLines"]:
         spans = self.stream.spans(0, lambda data: data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1)
-        return map(_SomeLines, spans)
+        return map(_SpanOfLines, spans)
 
 
 @dataclass(frozen=True)
-class _SomeLines:
+class _SpanOfLines:
     span: Span
 
     def frame(self, needed: Needed = None) -> pl.DataFrame:
@@ -58,7 +60,7 @@ class _Records:
 
 
 @dataclass(frozen=True)
-class _List:
+class _JsonList:
     """A list of records. Only parsing shows where each ends, so they are read in order."""
 
     stream: Stream
@@ -97,9 +99,9 @@ def open_json(stream: Stream, layout: Layout, has_lines: bool) -> Table:
     opening = _OPENING.match(head)
     assert opening is not None
     if opening[1]:
-        return Table([_List(stream, opening.end())])
+        return Table([_JsonList(stream, opening.end())])
     if has_lines or _SECOND_LINE.match(head, opening.end()):
-        return Table(Separately(_Lines(stream)) if stream.seekable else [_Lines(stream)])
+        return Table(SeparateRuns(_JsonLines(stream)) if stream.seekable else [_JsonLines(stream)])
     text = stream.text(limits.MAX_WHOLE_FILE_BYTES)
     found, _ = _decode(text, Span(stream, 0, len(text.encode()), b""), is_last=True)
     whole = found[0] if len(found) == 1 else found

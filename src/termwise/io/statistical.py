@@ -9,8 +9,10 @@ import polars as pl
 from termwise.base import limits
 from termwise.base.errors import TermwiseError, import_extra
 from termwise.io.frames import as_frame, as_series, as_text
-from termwise.io.layout import Layout, Table, choose_table
+from termwise.io.layout import Layout
 from termwise.io.paths import File, reading
+from termwise.io.pieces import Table
+from termwise.io.sheets import choose_table
 from termwise.io.unpacking import read_bytes
 
 READSTAT_FORMATS = {

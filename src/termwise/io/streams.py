@@ -146,9 +146,9 @@ def read_json(path: PathLike) -> Any:
 
 
 def _detect(data: Any, name: str) -> str:
-    blocks = _telling_blocks(data)
+    blocks = _non_ascii_blocks(data)
     first = next(blocks, b"")
-    if not _is_wide(first) and "\ufffd" not in first.decode(errors="replace")[:-1]:
+    if not _has_many_zeros(first) and "\ufffd" not in first.decode(errors="replace")[:-1]:
         return "utf-8"  # at once, since chardet takes 0.1 s to start
     import chardet
 
@@ -158,7 +158,7 @@ def _detect(data: Any, name: str) -> str:
     sample = b"".join(some for some in threes if not some.isascii() or 0 in some)
     as_utf8 = sample.decode(errors="replace")
     marks = set(sample) - set(range(128))
-    if len(marks) <= 5 and marks <= _WESTERN_MARKS and not _is_wide(sample):
+    if len(marks) <= 5 and marks <= _WESTERN_MARKS and not _has_many_zeros(sample):
         return "cp1252"  # so few accents fit many code pages, and this is by far the commonest
     in_use = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     encoding = chardet.detect(sample, encoding_era=in_use, prefer_superset=True)["encoding"]
@@ -172,15 +172,15 @@ def _detect(data: Any, name: str) -> str:
     return "utf-8" if is_mostly_utf8 and not encoding.lower().startswith("utf") else encoding
 
 
-def _telling_blocks(data: Any) -> Iterator[bytes]:
+def _non_ascii_blocks(data: Any) -> Iterator[bytes]:
     """Blocks of lines that are not plain ASCII."""
     for _ in range(10 * _SAMPLED_MEGABYTES):
         if not (block := data.read(_SAMPLE_BYTES) + data.readline(_SAMPLE_BYTES)):
             return
-        if not block.isascii() or _is_wide(block):
+        if not block.isascii() or _has_many_zeros(block):
             yield block
 
 
-def _is_wide(block: bytes) -> bool:
-    """UTF-16 is rich in zeros."""
+def _has_many_zeros(block: bytes) -> bool:
+    """As UTF-16 and UTF-32 have."""
     return 0 in block and 8 * block.count(0) > len(block)

@@ -10,9 +10,10 @@ from termwise.base.files import PathLike
 from termwise.io.delimited import open_delimited
 from termwise.io.documents import UNREAD_ENDINGS, is_formatted, unread
 from termwise.io.frames import stacked
-from termwise.io.layout import Layout, Table
+from termwise.io.layout import Layout
 from termwise.io.parquet import open_feather, open_parquet
 from termwise.io.paths import File, one_file
+from termwise.io.pieces import Table
 from termwise.io.records import open_json
 from termwise.io.statistical import R_ENDINGS, READSTAT_FORMATS, open_r, open_readstat
 from termwise.io.streams import Stream

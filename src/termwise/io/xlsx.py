@@ -1,4 +1,4 @@
-"""Write a table as an Excel sheet. Polars spells the cells, a whole column at a time."""
+"""Write a table as an Excel sheet. Polars writes the cells' XML, a whole column at a time."""
 
 import datetime
 from collections.abc import Iterator
@@ -51,7 +51,9 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"} | {
 
 def write_xlsx(table: pl.DataFrame, path: Path) -> None:
     """Text is stored as text, never as a formula. So is any column that Excel would alter."""
-    table = table.with_columns(_as_text(column) for column in table if not _is_kept_whole(column))
+    table = table.with_columns(
+        _as_text(column) for column in table if not _excel_keeps_exactly(column)
+    )
     too_long = table.select(cs.string().str.len_chars() > MAX_CHARACTERS)
     if table.height > MAX_ROWS or table.width > MAX_COLUMNS or any(c.any() for c in too_long):
         raise _too_large(table)
@@ -63,7 +65,7 @@ def write_xlsx(table: pl.DataFrame, path: Path) -> None:
     write_package(path, parts)
 
 
-def _is_kept_whole(column: pl.Series) -> bool:
+def _excel_keeps_exactly(column: pl.Series) -> bool:
     if column.dtype.is_integer() or column.dtype.is_decimal():
         return not (column.cast(pl.Float64).abs() >= 10**_DIGITS).any()
     if column.dtype in (pl.Date, pl.Datetime):
