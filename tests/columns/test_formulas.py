@@ -183,6 +183,10 @@ def test_a_missing_covariate_is_an_error_unless_dropping_is_asked_for(column):
     assert topics.dropped.rows() == [(2, "no value of 'v'")]
 
 
+def test_a_code_for_missing_among_numbers_is_noted():
+    assert any("-99" in note for note in fit([-99, -99, *range(20, 60)]).notes)
+
+
 def test_a_level_for_every_row_is_refused():
     with pytest.raises(tw.TermwiseError, match="'v' has 200 levels in 200 documents"):
         fit([f"person {number}" for number in range(200)])

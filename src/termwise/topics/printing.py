@@ -100,15 +100,16 @@ def _tests_grid(
     caption: str,
 ) -> Grid:
     rows = []
-    for label, row in zip(first, table.iter_rows(named=True), strict=True):
+    block = "covariate" if "covariate" in table.columns else "pair"  # each has its own decimals
+    scales = table.select((pl.col("high") - pl.col("low")).median().over(block)).to_series()
+    for label, scale, row in zip(first, scales, table.iter_rows(named=True), strict=True):
         holds = row["q_value"] is not None and row["q_value"] <= FALSE_DISCOVERY_RATE
-        width = None if row["low"] is None else 2 * (row["high"] - row["low"])
-        interval = [_points(row[end], width) for end in ("low", "high") if width]
+        interval = [_points(row[end], scale) for end in ("low", "high") if row[end] is not None]
         rows.append(
             [
                 label or "",
                 headings[row["topic"]],
-                _marked(_points(row["estimate"], width), not holds),
+                _marked(_points(row["estimate"], scale), not holds),
                 " to ".join(interval),
                 "" if row["q_value"] is None else q_text(row["q_value"]),
                 "unstable" if holds and row["stable"] is False else "",

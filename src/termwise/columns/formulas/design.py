@@ -22,6 +22,7 @@ from termwise.columns.formulas.variables import (
     learn,
 )
 from termwise.columns.groups import as_labels
+from termwise.columns.values import note_missing_codes
 
 INTERCEPT = "(Intercept)"
 _MOST_CELLS = 250_000_000
@@ -45,6 +46,7 @@ class Design(Formula):
                     f"Column {column.name!r} is {str(column[0])!r} in every document, so it can "
                     "explain nothing. Leave it out of the formula."
                 )
+            note_missing_codes(column)
         text, terms = formula.text, formula.terms
         learned = {
             variable: learn(variable, covariates[variable.column], rows)
