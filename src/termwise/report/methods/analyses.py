@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
+from termwise.keyness.headings import comparison
 
 if TYPE_CHECKING:
     from termwise.keyness.result import Keywords
@@ -29,35 +30,10 @@ _RANKINGS = {
 }
 
 
-def comparison(result: "Keywords", verb: str) -> str:
-    """A sentence on what is compared with what. `verb` is "is" or "was"."""
-    question, groups = result._findings.design.question, result.groups
-    column = f" of “{question.by}”" if question.by else ""
-    if question.along:
-        each = f", in each group{column}" if groups.height > 2 else ""
-        sentence = f"Each word’s rate {verb} followed along “{question.along}”{each}"
-    elif question.near and not question.by:
-        sentence = f"The text near “{question.near}” {verb} compared with the rest"
-    elif question.against:
-        sentence = f"The corpus {verb} compared with {question.against}"
-    elif question.tags:
-        sentence = (
-            f"Each tag {verb} compared with documents that lack it but have the same other tags"
-        )
-    elif groups.height <= 2:
-        name, other = groups.select("group", "compared_with").row(0)
-        sentence = f"Among the groups{column}, {name} {verb} compared with {other}"
-    else:
-        rest = "its siblings" if groups["parent"].is_not_null().any() else "all the others"
-        sentence = f"Each group{column} {verb} compared with {rest} together"
-    near = f", near “{question.near}”" if question.near and question.by else ""
-    return f"{sentence}{near}{f', with {question.adjust} held equal' if question.adjust else ''}."
-
-
 def keywords(result: "Keywords", options: ReportOptions) -> Iterator[str]:
     findings = result._findings
     question = findings.design.question
-    yield comparison(result, "was")
+    yield comparison(question, result.groups, "was")
     if question.tags and findings.method == "loglog":
         yield (
             "For ranking, a document’s words were shared out among its tags by Hierarchical "
@@ -76,7 +52,9 @@ def keywords(result: "Keywords", options: ReportOptions) -> Iterator[str]:
             f"by {model} regression, and the residuals were tested."
         )
     if question.cluster:
-        within = ", and comparisons were made within each" if question.crossing else ""
+        within = (
+            ", and comparisons were made within each where possible" if question.crossing else ""
+        )
         yield f"Documents were clustered by “{question.cluster}”."
         yield f"Each cluster was one unit of evidence{within}."
     else:

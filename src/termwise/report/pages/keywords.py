@@ -9,11 +9,10 @@ from termwise.base.errors import TermwiseError
 from termwise.keyness.check import NoiseCheck
 from termwise.keyness.design import Question
 from termwise.keyness.findings import COLUMNS
-from termwise.keyness.headings import falls, heading, per_unit
+from termwise.keyness.headings import comparison, falls, heading, per_unit
 from termwise.keyness.result import Keywords
 from termwise.labels.quality import BURST_SHARE
 from termwise.report.charts import basic as charts
-from termwise.report.methods.analyses import comparison
 from termwise.report.pages import keyword_charts, keyword_rows, lookup, slider
 from termwise.report.pages.keyword_charts import CHARTS as CHARTS
 from termwise.report.pages.keyword_charts import FREX_METHODS, PLOTTED_WORDS, RATE
@@ -66,7 +65,7 @@ def page(
         "subject": _subject(question),
         "settings": _settings(question),
         "groups": _overview(result, underused),
-        "comparison": comparison(result, "is"),
+        "comparison": comparison(question, result.groups, "is"),
         "check": check,
         "kept_rows": chosen.rows.height,
         "all_rows": findings.rows.height,
