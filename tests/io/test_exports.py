@@ -329,3 +329,10 @@ def test_a_code_among_numbers_is_pointed_out(odd, is_noted):
     with collect_notes() as notes:
         column_labels(pl.DataFrame({"age": [20, 35, 80, odd]}), "age:halves", "`by=`")
     assert any(f"`missing={odd}`" in note for note in notes) == is_noted
+
+
+@pytest.mark.parametrize("text", ["title", ["title", "body"]])
+def test_a_reference_is_read_from_the_same_columns(save, text):
+    file = save("a.csv", ["title,body", *(f"{side} news,{body} and so on" for side, body in ROWS)])
+    corpus = tw.read(file, text, min_documents=1)
+    assert read_reference(file, corpus).vocabulary == corpus.vocabulary

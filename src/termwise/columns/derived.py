@@ -35,8 +35,10 @@ class Extraction:
 
     def columns(self, frame: pl.DataFrame) -> pl.DataFrame:
         cells = frame[find_column(self.column, frame.columns, "`extract=`")]
-        if cells.dtype.is_nested():
-            raise TermwiseError(f"`extract=` needs one value a row, but {self.column!r} has lists.")
+        if cells.dtype.is_nested() or cells.dtype == pl.Binary:
+            raise TermwiseError(
+                f"`extract=` needs one text a row, but {self.column!r} is of type {cells.dtype}."
+            )
         groups = as_text(cells).str.extract_groups(self.pattern).struct.unnest()
         return pl.DataFrame(groups[name] + "" for name in self.names)  # copies, freeing the source
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import polars as pl
 
 from termwise.base.errors import TermwiseError
-from termwise.io.frames import is_plain_list
+from termwise.io.frames import as_text, is_plain_list
 
 # A list as Python, JSON and R print one.
 _QUOTED_LIST = r"""^(c\(|[\[{(])\s*(["'].*["']|)\s*,?\s*[\]})]$"""
@@ -19,7 +19,7 @@ def split_tags(column: pl.Series) -> pl.Series:
         return column.cast(pl.List(pl.String))
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
         raise TermwiseError(f"Tags must be text or lists of text, not of type {column.dtype}.")
-    text = column.cast(pl.String).str.strip_chars()
+    text = as_text(column).str.strip_chars()
     filled = text.filter(text != "")
     for cell, tag in (r"^(#\w+[\s,;]*)+$", r"#\w+"), (r"^(<[^<>]+>)+$", "[^<>]+"):
         if filled.str.contains(cell).all():

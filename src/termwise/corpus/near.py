@@ -17,6 +17,7 @@ from termwise.corpus.counting import Counted
 from termwise.corpus.excerpts import Excerpt
 from termwise.corpus.hits import Finder, Hits, Tallied, tally_hits, with_tallies
 from termwise.corpus.patterns import Patterns
+from termwise.corpus.rows import dropped_table
 from termwise.text.tokens import Tokens
 
 WINDOW = 5  # words on each side, as is usual for collocates
@@ -32,20 +33,19 @@ class Surroundings(Corpus):
 
     def __init__(self, whole: Corpus, word: str, window: int, and_rest: bool) -> None:
         check_whole("window", window)
-        patterns, holders = whole._search(word)
+        patterns, with_word = whole._search(word)
         self.whole, self.word, self.window = whole, word, window
         self._windows = _Windows(patterns, window, whole._finder(np.arange(len(whole.terms))))
         tally = partial(_tally_sides, windows=self._windows, and_rest=and_rest)
-        store, made = whole._recount(tally, None if and_rest else holders)
-        parts, tables, uses = zip(*made, strict=True)
+        store, results = whole._recount(tally, None if and_rest else with_word)
+        parts, tables, uses = zip(*results, strict=True)
         self.sources, self.sides, lengths = np.concatenate(tables, axis=1)
         if not np.any(self.sides == NEAR):
             raise TermwiseError(f"No text has {word!r} with another word beside it.")
 
         rows, none = np.setdiff1d(whole.rows, whole.rows[self.sources]), np.empty(0, np.int64)
-        reason = pl.lit(f"nothing near {word!r}")
-        dropped = [whole.dropped, pl.DataFrame({"row": rows}).with_columns(reason=reason)]
         documents = whole._found.documents.take(whole._stored(self.sources))
+        # `with_tallies` fills in what is left empty here.
         found = Counted(
             store,
             whole._found.numbers,
@@ -54,7 +54,7 @@ class Surroundings(Corpus):
             none,
             none,
             replace(documents, lengths=lengths),
-            pl.concat(dropped, how="vertical_relaxed").sort("row"),
+            dropped_table({f"nothing near {word!r}": rows}, whole.dropped),
             none,
         )
         note = (

@@ -12,15 +12,15 @@ import polars as pl
 from termwise.base.arrays import Ints, Keys
 from termwise.corpus.hits import Hits
 from termwise.corpus.trie import find_patterns
-from termwise.text.numbering import Words
+from termwise.text.numbering import Words, writable
 from termwise.text.scan import adjoining
 from termwise.text.tokens import Tokens, tokenise
 from termwise.text.words import WordRules
 
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _LAST_LETTER = "\U0010ffff"
-# With each word of an entry written as w: signs that are part of its sense, as in :D, c++ or *ism.
-# To match the words alone would count something else.
+# Entries such as :D and *ism cannot be found, as their signs are in no word; and to find only their
+# letters would count something else. This pattern sees an entry with each word replaced by "w".
 _NOT_WORDS = re.compile(rb"^[^w]*[:;=<>^+%$]|[=<>^+%$][^w]*$|[*?]w")
 
 
@@ -81,8 +81,7 @@ class Patterns:
         forms = np.ascontiguousarray(tokens.numbers[:, 0])
         adjoins = adjoining(tokens.written.data, tokens.written.spans)
         ranges = np.column_stack([self.keys.searchsorted(tokens.keys, side) for side in _SIDES])
-        # Arrays that came from another process are read-only, and would be compiled for anew.
-        edges, lists, node_lists = map(np.array, (self.edges, self.lists, self.node_lists))
+        edges, lists, node_lists = writable(self.edges, self.lists, self.node_lists)
         room = 3 * len(forms)
         while True:
             hits = np.empty((4, room), np.int64)

@@ -1,12 +1,13 @@
 """What a corpus is compared against: another corpus, or a list of word frequencies."""
 
 import re
+from contextlib import suppress
 
 import polars as pl
 
 from termwise.base.errors import TermwiseError
 from termwise.base.files import PathLike
-from termwise.base.names import listed, loosely
+from termwise.base.names import listed, loosely, matching
 from termwise.base.notes import collect_notes
 from termwise.columns.values import Notation, as_quantity
 from termwise.corpus.corpus import Corpus
@@ -16,8 +17,9 @@ from termwise.corpus.request import Request, first_rows
 from termwise.io.folders import choose_files
 from termwise.io.frames import as_text
 from termwise.io.layout import Layout
-from termwise.io.paths import File, find_files
+from termwise.io.paths import File, FoundFiles, find_files
 from termwise.io.tables import open_table, whole_frame
+from termwise.io.text_column import find_text_column
 
 _COUNT_NAME = re.compile(r"n|.*(count|freq|occurrences).*")
 _LINES = (r"^\s*(?P<term>\S+)\s+(?P<count>\d+)\s*$", r"^\s*(?P<count>\d+)\s+(?P<term>\S+)\s*$")
@@ -33,7 +35,21 @@ def read_reference(path: PathLike, like: Corpus) -> Corpus | pl.DataFrame:
                     return frequencies
         request = Request(notes, columns=[], min_documents=1)
         request.rules = like.rules
-        return read_files(request, found, are_documents, Layout())
+        text = None if are_documents else _same_text_columns(found, like)
+        return read_files(request, found, are_documents, Layout(text))
+
+
+def _same_text_columns(found: FoundFiles, like: Corpus) -> list[str] | None:
+    """The columns that the texts of `like` came from, if these files have them too."""
+    file, names = max(found.files, key=lambda one: one.size), (like.origin.text or "").split(" + ")
+    with collect_notes():  # reading makes them again
+        sample = first_rows([open_table(file, Layout())], file.name)
+    if not all(matching(name, sample.columns) for name in names):
+        return None
+    with suppress(TermwiseError):
+        if names == [find_text_column(sample, None)]:
+            return None  # unless it is named, texts that were cut short are completed
+    return names
 
 
 def _frequency_list(file: File) -> pl.DataFrame | None:
