@@ -74,6 +74,7 @@ def designs(corpus):
         ),
         "crossing 2": crossing(2),
         "crossing 3": crossing(3),
+        "crossing, 10%": lambda random: (corpus, (random.random(n) < 0.1).astype(int), clusters),
         "crossing 6": lambda random: (corpus, random.choice(6, n, p=shares), clusters),
     }
 
@@ -109,13 +110,16 @@ def main(shuffles):
     corpora = {
         name: tw.Corpus.from_frame(frame, "text") for name, frame in labelled_texts().items()
     }
-    rows, everything = [], []
-    for name, corpus in {**corpora, "poliblog5k": poliblog()}.items():
-        rows.append({"Corpus": name})
-        for title, design in designs(corpus).items():
-            everything.append(np.mean([any_found(design, seed) for seed in range(shuffles)], 0))
-            rows[-1][title] = "{:.0%} / {:.0%}".format(*everything[-1])
-    print_table(rows)
+    everything = []
+
+    def cell(design):
+        everything.append(np.mean([any_found(design, seed) for seed in range(shuffles)], axis=0))
+        return "{:.0%} / {:.0%}".format(*everything[-1])
+
+    print_table(
+        {"Corpus": name} | {title: cell(design) for title, design in designs(corpus).items()}
+        for name, corpus in {**corpora, "poliblog5k": poliblog()}.items()
+    )
     print("\nPooled: termwise {:.1%}, G2 {:.1%}".format(*np.mean(everything, axis=0)))
 
 

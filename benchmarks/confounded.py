@@ -10,7 +10,7 @@ from benchmarks.corpora import labelled_texts
 from benchmarks.tables import print_table
 
 CORPORA = ["newsgroups", "de_10kgnad", "banking77"]
-MOST_DOCUMENTS = 3000
+MOST_DOCUMENTS = 2000
 
 
 def designs(categories):
@@ -57,17 +57,19 @@ def any_found(corpus, arguments):
 
 
 def main(draws):
-    rows, everything, frames = [], [], labelled_texts()
-    for name in CORPORA:
+    everything, frames = [], labelled_texts()
+
+    def row(name):
         frame = frames[name].sample(min(frames[name].height, MOST_DOCUMENTS), seed=0)
-        corpus = tw.Corpus.from_frame(frame, "text")
+        corpus, cells = tw.Corpus.from_frame(frame, "text"), {"Corpus": name}
         categories = corpus.metadata["label"].rank("dense").to_numpy().astype(int) - 1
-        rows.append({"Corpus": name})
         for title, design in designs(categories).items():
             found = [any_found(corpus, design(np.random.default_rng(s))) for s in range(draws)]
             everything.append(np.mean(found, axis=0))
-            rows[-1][title] = "{:.0%} / {:.0%}".format(*everything[-1])
-    print_table(rows)
+            cells[title] = "{:.0%} / {:.0%}".format(*everything[-1])
+        return cells
+
+    print_table(map(row, CORPORA))
     print("\nPooled: adjusted {:.1%}, unadjusted {:.1%}".format(*np.mean(everything, axis=0)))
 
 

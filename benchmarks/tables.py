@@ -2,6 +2,7 @@
 
 
 def print_table(rows):
-    """`rows` are dicts with the same keys."""
-    for cells in rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows):
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    """`rows` are dicts with the same keys. Each is printed as soon as it comes."""
+    for place, row in enumerate(rows):
+        for cells in [row.values()] if place else [row, ["---"] * len(row), row.values()]:
+            print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -68,6 +68,9 @@ DESIGNS = {
     "crossing two groups": by_authors(
         lambda r: {"groups": r.random(N) < r.choice([0.3, 0.7], N)[AUTHORS]}
     ),
+    "one document of each cluster": by_authors(
+        lambda r: {"groups": np.arange(N) % 10 == r.integers(10, size=N)[AUTHORS]}
+    ),
     "crossing six groups": by_authors(lambda r: {"groups": r.integers(6, size=N)}),
     "number by cluster": by_authors(lambda r: {"along": r.normal(size=N)[AUTHORS]}),
     "adjusted groups": adjusted(lambda r: {"groups": r.random(N) < r.random(N)[KINDS]}),

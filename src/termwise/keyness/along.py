@@ -8,7 +8,7 @@ import polars as pl
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.errors import TermwiseError
 from termwise.columns.groups import Groups
-from termwise.columns.values import as_quantity, odd_cell
+from termwise.columns.values import as_quantity, note_missing_codes, odd_cell
 
 SIDES = ["rises", "falls"]
 _DAYS = {
@@ -42,6 +42,7 @@ def read_numbers(column: pl.Series) -> pl.Series:
             f"`along=` needs numbers or dates, but column {column.name!r} holds "
             f"{repr(odd) if odd else f'values of type {values.dtype}'}. For groups, use `by=`."
         )
+    note_missing_codes(values)
     return values.set(~values.is_finite(), None) if values.dtype.is_float() else values
 
 

@@ -1,5 +1,6 @@
 """The arguments of `termwise.keywords` that say what to compare."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from termwise.corpus.corpus import Corpus
 from termwise.io.frames import as_series, column_list, find_column
 
 _DEEPEST = 10  # levels of a hierarchy
+_BINS = r":(year|decade|month|week|day|quarter|\w+iles?)$"
 # Each argument that asks a question, and those that cannot go with it.
 _EXCLUDES = {
     "by": ["groups", "tags", "against"],
@@ -48,6 +50,8 @@ class Arguments:
             )
         if "window" in given and "near" not in given:
             raise TermwiseError("`window=` goes with `near=`.")
+        if isinstance(self.along, str) and re.search(_BINS, self.along):
+            raise TermwiseError("`along=` takes a column as it is. For bins, use `by=`.")
         for first, others in _EXCLUDES.items():
             if first in given and (both := [name for name in others if name in given]):
                 raise TermwiseError(f"Give either `{first}=` or `{both[0]}=`, and not both.")

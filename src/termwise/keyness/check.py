@@ -1,6 +1,5 @@
 """Shuffle the labels, so that no word truly differs, and count what each test still finds."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,8 +20,6 @@ from termwise.keyness.design import Study
 from termwise.keyness.ranking import two_by_two
 from termwise.keyness.regression import BlockRegression
 from termwise.keyness.units import Labelling, Units
-
-_CHI2_95 = 3.841
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,16 +64,18 @@ def check_in_noise(corpus: Corpus, design: Study, shuffles: int, seed: int) -> N
 
 def discoveries(comparisons: list[Comparison]) -> tuple[int, int]:
     """How many pairs of a group and a word termwise and G² each find, at the same rate."""
+    from scipy.special import chdtrc, chdtri
+
     if not comparisons:
         return 0, 0
     ours = sum(one.pairs.select(HOLDS.sum()).item() for one in corrected(comparisons))
     statistics, tests = [], 0
     for one in comparisons:
         rows = one.in_full(one.pairs.filter(one.tested[one.pairs["group"].to_numpy()]))
-        statistic = np.abs(g2(two_by_two(rows, one.words)))
-        statistics += statistic[statistic > _CHI2_95].tolist()
+        statistics.append(np.abs(g2(two_by_two(rows, one.words))))
         tests += one.tested.sum() * one.terms.height
-    p_values = np.array([math.erfc(math.sqrt(statistic / 2)) for statistic in statistics])
+    every = np.concatenate(statistics)
+    p_values = chdtrc(1, every[every > chdtri(1, FALSE_DISCOVERY_RATE)])
     return int(ours), int(np.sum(benjamini_hochberg(p_values, tests) <= FALSE_DISCOVERY_RATE))
 
 

@@ -4,7 +4,7 @@ A unit's residual r is its label (1 in the group, 0 outside) less the share π t
 it. The score statistic is Σ r y = a - b, where a sums the units with r > 0, and b the others.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +16,9 @@ from termwise.keyness.units import Units
 from termwise.loglog.cells import Cells
 
 FEWEST_UNITS = 5  # a side with fewer documents, or clusters, is not tested
+# The log-log model's a. Fits to real corpora give 3 to 6, over which power hardly changes. Within
+# a cluster, the bursts that its parts share cancel out, so less damping is better.
+_TAIL, _TAIL_WITHIN = 3.0, 10.0
 # Variances are estimated, and the tail is approximate. Without this margin, error rates in noise
 # are near the stated ones on average, and so above them in some corpora.
 _MARGIN = 1.07
@@ -33,19 +36,17 @@ class Damped:
     length_elasticity: Floats
 
     @classmethod
-    def of(cls, cells: Cells, units: Units) -> "Damped":
-        cells = units.merge(cells)
+    def of(cls, by_document: Cells, units: Units) -> "Damped":
+        cells = units.merge(by_document)
         values, words = np.empty((4, len(cells.counts))), np.empty((2, len(cells.words)))
+        factor = ((_TAIL_WITHIN if units.crossing else _TAIL) - 1) / units.group_words.sum()
         each_cell = cells.strata, cells.counts, cells.documents
-        damp(
-            cells.bounds,
-            *each_cell,
-            units.lengths,
-            units.weights,
-            units.group_words.sum(),
-            values,
-            words,
-        )
+        damp(cells.bounds, *each_cell, units.lengths, units.weights, factor, values, words)
+        if units.crossing:
+            # A cluster's main part leaves hardly any residual, but varies as its documents do.
+            squares = units.merge(replace(by_document, counts=by_document.counts**2)).counts
+            scales = (_TAIL - 1) * cells.counts / units.documents[cells.strata]
+            values[3] = np.maximum(values[3], values[2] / cells.counts**2 * squares / (scales + 1))
         return cls(cells, values, *words)
 
 

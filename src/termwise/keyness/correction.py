@@ -5,13 +5,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from termwise.base.arrays import Floats, Ints
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
 from termwise.keyness.comparison import Comparison
 
 HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
-# A word's weight rises from the least to the most as its least possible p-value falls from
-# exp(-4), which could hardly hold, to exp(-8), which can among thousands of words.
-_HOPELESS, _LEAST_WEIGHT, _MOST_WEIGHT = 4.0, 0.05, 4.0
 
 
 def corrected(comparisons: list[Comparison]) -> list[Comparison]:
@@ -22,11 +20,9 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
     """
     scaled, all_weights = [], 0.0
     for one in comparisons:
-        shares = one.words / one.words.sum()
-        per_holder = np.where(one.tested, -np.log(np.minimum(shares, 1 - shares)), np.nan)
+        shares = np.where(one.tested, one.words / one.words.sum(), np.nan)
         holders, kinds, words = np.unique(one.terms["holders"], False, True, True)
-        # -log of the chance that all of a word's holders fall on the smaller side
-        weights = np.clip(np.outer(holders, per_holder) - _HOPELESS, _LEAST_WEIGHT, _MOST_WEIGHT)
+        weights = _weights(holders[:, None], np.minimum(shares, 1 - shares))
         all_weights += np.nansum(words @ weights)
         places, groups, p_values = (
             one.pairs[name].to_numpy() for name in ("place", "group", "p_value")
@@ -46,3 +42,12 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
         )
         for one, q in zip(comparisons, parts, strict=True)
     ]
+
+
+def _weights(holders: Ints, shares: Floats) -> Floats:
+    """For words that so many units hold, where the smaller side has these shares of all words."""
+    # The least possible p-value is exp(-reach). At 4 it could hardly hold, and at 8 it can.
+    reach = holders * -np.log(shares)
+    # With under three holders expected on the smaller side, only a huge difference could show.
+    expected = holders * shares
+    return np.clip(reach - 4, 0.05, 4) * np.clip(expected / 3, 0.1, 1)  # type: ignore[no-any-return]

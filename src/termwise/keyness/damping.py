@@ -14,9 +14,6 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints
 from termwise.base.compiled import kernel
 
-# The model's a. Fits to real corpora give 3 to 6, over which the test's power hardly changes.
-TAIL = 3.0
-
 
 @kernel
 def damp(
@@ -26,7 +23,7 @@ def damp(
     units: Ints,
     lengths: Floats,
     weights: Floats,
-    all_words: float,
+    factor: float,
     cells: Floats,
     words: Floats,
 ) -> None:
@@ -34,14 +31,14 @@ def damp(
 
     The last is the least variance that is believed. The rows of `words` get each word's elasticity
     ∂ log y / ∂ log x, if its uses were thinned at random: first with the lengths kept, and then
-    with the lengths thinned too.
+    with the lengths thinned too. `factor` is a - 1 over the words of all units.
     """
     for word in range(len(bounds) - 1):
         first, last = np.uint64(bounds[word]), np.uint64(bounds[word + 1])
         total = damped = by_count = by_scale = 0.0
         for cell in range(first, last):
             total += counts[cell] * units[cell]
-        scale_a_word = (TAIL - 1) * total / all_words
+        scale_a_word = factor * total
         for cell in range(first, last):
             stratum = np.uint64(strata[cell])
             x, scale, weight = (

@@ -14,6 +14,7 @@ from termwise.columns.groups import Groups, check_group_count
 from termwise.columns.tags import as_tags, note_tags
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.near import WINDOW, Surroundings
+from termwise.corpus.rows import dropped_table
 from termwise.keyness.along import read_numbers, scale_of, sides
 from termwise.keyness.arguments import Arguments, column_of, labels_of
 from termwise.keyness.clusters import AUTHOR_COLUMN, any_crosses, find_authors, is_the_grouping
@@ -128,14 +129,13 @@ def _leave_out(
     corpus: Corpus, covariates: dict[str, Bools], others: dict[str, Bools]
 ) -> tuple[Bools, pl.DataFrame]:
     """The documents that lack nothing, and each row that is left out with its first reason."""
-    kept, dropped = np.ones(len(corpus), np.bool_), [corpus.dropped.select("row", "reason")]
+    kept, left_out = np.ones(len(corpus), np.bool_), {}
     for what, lacks in (*others.items(), *covariates.items()):
-        rows = pl.DataFrame({"row": np.unique(corpus.rows[lacks & kept])})
-        dropped.append(rows.with_columns(reason=pl.lit(f"no {what}")))
+        left_out.setdefault(f"no {what}", corpus.rows[lacks & kept])
         kept &= ~lacks
         if not kept.any():
             raise TermwiseError(f"No row has a {what}.")
-    return kept, pl.concat(dropped, how="vertical_relaxed").sort("row", "reason")
+    return kept, dropped_table(left_out, earlier=corpus.dropped)
 
 
 def _two_sides(corpus: Corpus, reference: Reference | None, kept: Bools) -> Grouping:

@@ -2,8 +2,8 @@
 
 import numpy as np
 import polars as pl
+from scipy.special import gammaincinv
 
-from termwise.base.arrays import Floats
 from termwise.keyness.comparison import tallies
 from termwise.keyness.contrasts import raw_rates
 from termwise.keyness.findings import Findings
@@ -46,11 +46,6 @@ def trend(findings: Findings, wanted: pl.DataFrame) -> pl.DataFrame:
             at = np.searchsorted(run, words[own]), places[own]
             counts[own], dispersions[own] = found[0][at], found[1][at]
     sizes, jumps = units.group_words[places], counts / dispersions
-    low, high = (_poisson_bound(jumps + 0.5, z) * dispersions / sizes for z in (-1.96, 1.96))
+    low, high = (gammaincinv(jumps + 0.5, end) * dispersions / sizes for end in (0.025, 0.975))
     rates = {"rate": counts / sizes, "low": low * (counts > 0), "high": high}
     return rows.select("group", "word", "x", **rates)
-
-
-def _poisson_bound(shape: Floats, z: float) -> Floats:
-    """A quantile of the gamma law, by Wilson and Hilferty's cube."""
-    return shape * np.maximum(1 - 1 / (9 * shape) + z / (3 * np.sqrt(shape)), 0) ** 3  # type: ignore[no-any-return]

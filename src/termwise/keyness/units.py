@@ -75,6 +75,10 @@ class Units:
         return cls(of_document, groups, sizes, words / sizes, clusters, patterns, covariates, along)
 
     @cached_property
+    def documents(self) -> Ints:
+        return np.bincount(self.of_document[self.of_document >= 0])
+
+    @cached_property
     def group_words(self) -> Floats:
         return np.bincount(self.groups, self.sizes * self.lengths).astype(float)
 
@@ -89,7 +93,7 @@ class Units:
         """Each stratum's weighted words. Under the null, its counts are in proportion."""
         return self.sizes * self.lengths * self.weights
 
-    @property
+    @cached_property
     def crossing(self) -> bool:
         """Whether some cluster has documents in several groups."""
         return self.clusters is not None and bool(self.clusters.max() + 1 < len(self.clusters))
