@@ -13,6 +13,10 @@ from termwise.base.files import scratch_file, write_scratch
 Part = TypeVar("Part")
 T = TypeVar("T")
 
+# A list this many times the budget gains little from its first items in memory, which a large
+# corpus needs for other things.
+_ALL_ON_DISK = 3
+
 
 class SpillList:
     """A list of arrays or chunks, which go to a temporary file once it holds MEMORY_BYTES."""
@@ -25,14 +29,18 @@ class SpillList:
             self.append(item)
 
     def append(self, item: Any) -> None:
-        self._bytes += item.nbytes
-        if self._bytes <= limits.MEMORY_BYTES:
-            self._items.append(item)
-            return
+        before, self._bytes = self._bytes, self._bytes + item.nbytes
+        self._items.append(item if self._bytes <= limits.MEMORY_BYTES else self._written(item))
+        if before <= _ALL_ON_DISK * limits.MEMORY_BYTES < self._bytes:
+            self._items = [
+                one if isinstance(one, slice) else self._written(one) for one in self._items
+            ]
+
+    def _written(self, item: Any) -> slice:
         self._file = self._file or scratch_file(self)
         start = self._file.seek(-self._file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
         write_scratch(self._file, pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
-        self._items.append(slice(start, self._file.tell()))
+        return slice(start, self._file.tell())
 
     def __getitem__(self, index: int) -> Any:
         item = self._items[index]
