@@ -152,6 +152,13 @@ def test_threads_and_row_order_change_nothing(asked, cluster):
     assert_frame_equal(*tables, check_exact=True)
 
 
+def test_the_check_does_not_depend_on_row_order():
+    texts, labels = themed()
+    forward, backward = (run(texts[::step], labels[::step]).check(30).table for step in (1, -1))
+    assert_frame_equal(forward, backward)
+    assert forward["g2"].sum() > 0
+
+
 def test_ties_break_by_term():
     corpus = tw.Corpus.from_counts([[1, 1, 0]] * 6 + [[0, 0, 2]] * 6, ["yew", "elm", "cod"])
     assert tw.keywords(corpus, groups=["a"] * 6 + ["b"] * 6).top()["term"].to_list() == [

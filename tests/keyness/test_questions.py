@@ -224,6 +224,12 @@ def test_bad_questions_are_named(options, message):
         tw.keywords(corpus, **options)
 
 
+def test_a_word_list_cannot_stand_for_a_dictionary(two):
+    corpus = tw.Corpus.from_texts(two[0], dictionary={"trees": ["oak", "elm"], "cod": ["cod"]})
+    with pytest.raises(tw.TermwiseError, match="dictionary"):
+        tw.keywords(corpus, against={"oak": 1, "cod": 9})
+
+
 def test_a_reference_must_be_cut_by_the_same_rules(two):
     with pytest.raises(tw.TermwiseError, match="different rules"):
         tw.keywords(tw.Corpus.from_texts(two[0]), against=tw.Corpus.from_texts(two[1], ngrams=2))

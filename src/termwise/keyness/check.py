@@ -52,10 +52,9 @@ def check_in_noise(corpus: Corpus, design: Study, shuffles: int, seed: int) -> N
     if design.reference is not None and design.reference.is_list:
         raise TermwiseError("A frequency list has no documents to shuffle, so it has no check.")
     random, found, corpora = np.random.default_rng(seed), [], design.corpora(corpus)
-    lengths = np.concatenate([one.lengths for one in corpora])
     with progress("Shuffling labels") as show:
         for shuffle in range(1, shuffles + 1):
-            noise = (_redrawn(design.labelling(one), lengths, random) for one in design.families)
+            noise = (_redrawn(design.labelling(one), corpora, random) for one in design.families)
             comparisons = [compare(corpora, one) for one in noise if np.any(one.groups > 0)]
             found.append((shuffle, *discoveries(comparisons)))
             show(f"{shuffle} of {shuffles}")
@@ -79,13 +78,16 @@ def discoveries(comparisons: list[Comparison]) -> tuple[int, int]:
     return int(ours), int(np.sum(benjamini_hochberg(p_values, tests) <= FALSE_DISCOVERY_RATE))
 
 
-def _redrawn(labelling: Labelling, lengths: Ints, random: np.random.Generator) -> Labelling:
+def _redrawn(labelling: Labelling, corpora: list[Corpus], random: np.random.Generator) -> Labelling:
     """Labels that keep their tie to the covariates, and have none to the texts beyond that.
 
     A cluster's documents in one group stay together.
     """
     used = np.flatnonzero(labelling.groups >= 0)
-    clusters = np.arange(len(lengths)) if labelling.clusters is None else labelling.clusters
+    lengths = np.concatenate([one.lengths for one in corpora])
+    clusters = (
+        _each_document(labelling, corpora) if labelling.clusters is None else labelling.clusters
+    )
     units = Units.of(replace(labelling, clusters=clusters), lengths)
     regression = BlockRegression.of(units.covariates, np.ones(len(units.groups)))
     order, own = random.permutation(len(units.groups)), units.of_document[used]
@@ -101,6 +103,13 @@ def _redrawn(labelling: Labelling, lengths: Ints, random: np.random.Generator) -
     groups[used] = np.searchsorted(present, drawn)[own]
     shown = np.flatnonzero(np.isin(present, labelling.shown))
     return replace(labelling, groups=groups, shown=shown)
+
+
+def _each_document(labelling: Labelling, corpora: list[Corpus]) -> Ints:
+    """A number for each document, which does not depend on the order of the rows."""
+    known = [one.T for one in (labelling.covariates, labelling.along) if one is not None]
+    hashes = np.concatenate([one.hashes for one in corpora])
+    return np.lexsort([*np.vstack([labelling.groups, *known]), hashes]).argsort()
 
 
 def _draw(shares: Floats, random: np.random.Generator) -> Ints:

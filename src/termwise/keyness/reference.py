@@ -77,8 +77,11 @@ def _as_list(given: Any) -> pl.DataFrame:
 
 
 def _with_list(corpus: Corpus, words: pl.DataFrame, name: str) -> tuple[Corpus, Reference]:
-    if corpus.rules.ngrams > 1:
-        raise TermwiseError("A list of words has no rates for phrases. Leave out `ngrams=`.")
+    if corpus.rules.ngrams > 1 or corpus.rules.dictionary:
+        raise TermwiseError(
+            "A list of words has no rates for phrases or for a dictionary. Give the reference's "
+            "texts, or leave out `ngrams=` and `dictionary=`."
+        )
     words = words.drop_nulls().filter(pl.col("count") > 0).cast({"count": pl.Float64})
     total, rarest = float(words["count"].sum()), words["count"].to_numpy().min(initial=np.inf)
     forms = pl.Series([corpus.rules.fold(term.strip()) for term in words["term"]], dtype=pl.String)
