@@ -37,3 +37,13 @@ def test_copies_each_get_their_row(topics):
 def test_a_number_that_looks_like_a_date_stays_the_number_that_it_was(topics):
     near = [topics.transform("cat loan", {"income": [one]}) for one in (20200100, 20200101)]
     assert near[0]["topic_0"].item() == pytest.approx(near[1]["topic_0"].item(), abs=1e-3)
+
+
+def test_words_outside_a_dictionary_are_not_unknown():
+    lists = {"trees": ["oak", "elm"], "fish": ["cod", "eel"], "tax": ["vat"]}
+    texts = [
+        f"{word} and {other} here" for word in ("oak", "cod", "vat") for other in ("elm", "eel")
+    ]
+    topics = tw.fit_topics(tw.Corpus.from_texts(texts * 3, dictionary=lists), 2, refits=0)
+    found = topics.transform(["An oak grew beside our little house", "Zebras graze"])
+    assert found["mostly_unknown"].to_list() == [False, True]

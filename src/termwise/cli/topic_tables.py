@@ -7,6 +7,7 @@ from typer import Option
 
 from termwise.base.display import Grid
 from termwise.base.errors import TermwiseError, check_share
+from termwise.base.names import loosely
 from termwise.base.progress import say
 from termwise.cli.options import FrequencyWeight
 from termwise.cli.output import Output
@@ -48,7 +49,7 @@ class View:
     frequency_weight: FrequencyWeight = 0.5
     formula: Annotated[
         str | None,
-        Option(metavar="FORMULA", help="Give the effects of these, not those of --prevalence."),
+        Option(metavar="FORMULA", help="Estimate the effects of these, in place of --prevalence."),
     ] = None
     cluster: Annotated[
         str | None,
@@ -58,13 +59,14 @@ class View:
         str | None, Option(metavar="COLUMN", help="Survey weights, for the effects.")
     ] = None
     over: Annotated[
-        str | None, Option(metavar="COLUMN", help="The covariate of predictions or contrasts.")
+        str | None,
+        Option(metavar="COLUMN", help="The covariate that predictions or contrasts vary."),
     ] = None
     by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Give those for each level of this covariate.")
+        str | None, Option(metavar="COLUMN", help="With --over: one set for each level of this.")
     ] = None
     values: Annotated[
-        list[str] | None, Option(metavar="VALUE", help="One of --over; may be repeated.")
+        list[str] | None, Option(metavar="VALUE", help="A value of --over to use; may be repeated.")
     ] = None
 
     def regression(self) -> dict[str, str]:
@@ -105,8 +107,9 @@ class View:
             if name is not None:
                 find_column(name, formula.columns, f"{option} (from the formula)")
         needed = [] if formula is fitted else formula.covariates(table, rows).get_columns()
-        for option, name in ("--cluster", self.cluster), ("--weights", self.weights):
-            if name is not None and name.lower() != "none":
+        cluster = None if loosely(self.cluster or "") == "none" else self.cluster
+        for option, name in ("--cluster", cluster), ("--weights", self.weights):
+            if name is not None:
                 needed.append(table[find_column(name, table.columns, option)])
         kept = np.ones(len(rows), np.bool_)
         if drop_missing:
@@ -138,10 +141,8 @@ def _overview(fitted: "Topics", view: View, top: int) -> list[Grid]:
     labels = fitted.label(view.frequency_weight).by_size()
     if view.show == "labels":
         return label_grids(labels, top, view.documents or 0)
-    grids, headings = (
-        [printing.overview_grid(fitted._model, labels, top)],
-        topic_headings(labels, 3),
-    )
+    grids = [printing.overview_grid(fitted._model, labels, top)]
+    headings = topic_headings(labels, 3)
     if view.documents:
         grids.append(document_grid(labels, view.documents))
     if fitted.content:

@@ -1,10 +1,9 @@
-"""What a reader makes of the topics: their labels, and merges of those that are one."""
+"""A fitted model's labels, by `termwise.label`."""
 
 from dataclasses import replace
 
 import polars as pl
 
-from termwise.base.errors import TermwiseError
 from termwise.labels.label import label
 from termwise.labels.model import TopicModel
 from termwise.labels.result import Labels
@@ -28,34 +27,3 @@ def label_topics(model: FittedModel, frequency_weight: float) -> Labels:
     labels = label(source, model.corpus, frequency_weight=frequency_weight, document_topic=theta)
     stability = pl.lit(None, pl.Float64) if model.stability is None else model.topic_stability
     return replace(labels, quality=labels.quality.with_columns(stability=stability))
-
-
-def merge(model: FittedModel, sets: list[list[int]]) -> FittedModel:
-    """Each set takes the place of its lowest number, and the later topics close up."""
-    into = list(range(len(model.groups)))
-    for one in sets:
-        if len(set(one)) < 2:
-            raise TermwiseError(f"A merge needs two or more different topics; got {one}.")
-        joined = {into[topic] for topic in one}  # sets that overlap become one
-        into = [min(joined) if topic in joined else topic for topic in into]
-    members = [[old for old, new in enumerate(into) if new == one] for one in sorted(set(into))]
-    if len(members) < 2:
-        raise TermwiseError("That would merge all the topics into one. Leave at least two.")
-
-    def name(olds: list[int]) -> str | None:
-        return " + ".join(dict.fromkeys(filter(None, (model.names[old] for old in olds)))) or None
-
-    moves = [
-        f"{' and '.join(map(str, olds))} into {new}"
-        for new, olds in enumerate(members)
-        if len(olds) > 1
-    ]
-    return replace(
-        model,
-        groups=[sorted(part for old in olds for part in model.groups[old]) for olds in members],
-        names=tuple(map(name, members)),
-        notes=(
-            *model.notes,
-            f"Merged topics {'; '.join(moves)}. The topics now run from 0 to {len(members) - 1}.",
-        ),
-    )

@@ -6,25 +6,20 @@ import numpy as np
 import polars as pl
 
 from termwise.base.errors import TermwiseError
-from termwise.columns.formulas.formula import Formula
+from termwise.columns.formulas.formula import Formula, is_column_list
 from termwise.corpus.corpus import Corpus
-from termwise.io.frames import as_frame, find_column
+from termwise.io.frames import as_frame
 
 
 def read_prevalence(prevalence: Any, corpus: Corpus) -> tuple[Formula, pl.DataFrame]:
     """The formula, and the table in which its columns are."""
-    table = corpus.metadata
     if prevalence is None:
-        return Formula(), table
-    if isinstance(prevalence, str):
-        return Formula.read(prevalence, table.columns, "prevalence"), table
-    if isinstance(prevalence, list | tuple) and all(isinstance(one, str) for one in prevalence):
-        names = [find_column(name, table.columns, "`prevalence=`") for name in prevalence]
-    else:
-        table = given_table(prevalence, corpus)
-        intercepts = [one.name for one in table if one.dtype.is_numeric() and (one == 1).all()]
-        names = table.drop(intercepts).columns
-    return Formula.of_columns(names), table
+        return Formula(), corpus.metadata
+    if isinstance(prevalence, str) or is_column_list(prevalence):
+        return Formula.read(prevalence, corpus.metadata.columns, "prevalence"), corpus.metadata
+    table = given_table(prevalence, corpus)
+    intercepts = [one.name for one in table if one.dtype.is_numeric() and (one == 1).all()]
+    return Formula.of_columns(table.drop(intercepts).columns), table
 
 
 def as_table(values: Any) -> pl.DataFrame:

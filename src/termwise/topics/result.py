@@ -22,8 +22,10 @@ from termwise.topics.data import TopicData
 from termwise.topics.effects.arguments import analysis_of
 from termwise.topics.effects.draws import draw_shares
 from termwise.topics.fitted import FittedModel
-from termwise.topics.labelling import label_topics, merge
+from termwise.topics.labelling import label_topics
+from termwise.topics.merging import merge
 from termwise.topics.saving import as_saved, from_saved
+from termwise.topics.with_corpus import with_corpus
 from termwise.topics.wording import wording_table
 
 
@@ -509,7 +511,7 @@ class Topics(Result):
         >>> tw.load("model.termwise").with_corpus(corpus).documents(1).height
         3
         """
-        return Topics(transform.with_corpus(self._model, corpus))
+        return Topics(with_corpus(self._model, corpus))
 
     def save(self, path: PathLike) -> None:
         """Write a file for `termwise.load`, with no text and no metadata but the covariates.

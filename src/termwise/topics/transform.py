@@ -1,4 +1,4 @@
-"""A fitted model and a corpus: new documents' shares, or the model's own documents again."""
+"""The topic shares of new documents."""
 
 from dataclasses import replace
 from typing import Any
@@ -15,12 +15,9 @@ from termwise.base.notes import note
 from termwise.columns.formulas.formula import find_missing
 from termwise.columns.formulas.grammar import Variable
 from termwise.columns.formulas.variables import level_codes
-from termwise.corpus.corpus import Corpus, check_corpus
-from termwise.io.frames import rows_at
+from termwise.corpus.corpus import Corpus
 from termwise.text.languages import NAMES, stop_list
 from termwise.topics.data import TopicData
-from termwise.topics.effects.draws import seeds_from
-from termwise.topics.estimate import Settings
 from termwise.topics.fitted import FittedModel
 from termwise.topics.infer import infer_shares
 from termwise.topics.prevalence import given_table
@@ -90,6 +87,8 @@ def infer(model: FittedModel, counts: Sparse, table: pl.DataFrame | None, rows: 
 
 def _unknown_shares(model: FittedModel, corpus: Corpus, counts: Sparse) -> Floats:
     """Of each document's words, the share that the model lacks. Stop words count for neither."""
+    if model.rules.dictionary:  # which is meant to pass over most words
+        return np.asarray(counts.getnnz(axis=1) == 0, np.float64)
     known = counts @ np.array([" " not in key for key in model.keys], np.float64)
     stop_words = model.rules.stop_words.union(model.rules.own_stop_words, *map(stop_list, NAMES))
     plain = replace(corpus.rules, stemmer=None, stop_words=frozenset(), own_stop_words=frozenset())
@@ -113,33 +112,3 @@ def share_table(
             name += "_"
         columns[name] = column
     return pl.DataFrame(columns | shares)
-
-
-def with_corpus(model: FittedModel, corpus: Corpus) -> FittedModel:
-    """Give a saved model its documents back."""
-    check_corpus(corpus)
-    labels = model.design.columns + ([model.content.column] if model.content else [])
-    if corpus.has_texts and set(labels) <= set(corpus.metadata.columns):
-        corpus = corpus.for_labels(*labels)  # the fit counted these copies
-    if not np.isin(model.rows, corpus.rows).all():
-        corpus = corpus.with_duplicates()
-    passages = np.arange(len(model.rows)) - np.searchsorted(model.rows, model.rows)
-    positions = np.minimum(np.searchsorted(corpus.rows, model.rows) + passages, len(corpus) - 1)
-    # Another release may cut a few of the same texts into other words.
-    if (seeds_from(corpus.hashes[positions]) == model.draw_seeds).mean() < 0.9:
-        raise TermwiseError(
-            "These are not the documents that the model was fitted to. Read the same input with "
-            "the same options; or leave it out, for the tables that need no texts."
-        )
-    counts = corpus.counts_for(model.rules, model.keys)[positions]
-    matrix = model.design.matrix(model.covariates, model.rows)
-    levels = None if model.content is None else model.content.codes
-    data = TopicData.of(counts, matrix, corpus.hashes[positions], levels)
-    metadata = rows_at(corpus.metadata, positions)
-    seeds: dict[str, Ints] = {
-        name: np.flatnonzero(np.isin(model.vocabulary, own)) for name, own in model.seeds.items()
-    }
-    settings = Settings(refits=0 if model.stability is None else Settings.refits, seeds=seeds)
-    return replace(
-        model, corpus=corpus, positions=positions, data=data, metadata=metadata, settings=settings
-    )

@@ -145,14 +145,17 @@ def _multiply_out(terms: list[list[Block]], height: int) -> tuple[Floats, list[s
 
 
 def _independent(matrix: Floats) -> list[int]:
-    """The intercept, and each later column that those before it do not already span."""
+    """The intercept, and each later column that is no linear combination of those before it.
+
+    This is Cholesky's elimination on the cross products, which skips a pivot near zero.
+    """
     centred = matrix - matrix[0]  # first, so that a constant column becomes exactly zero
     centred -= centred.mean(axis=0)
-    left = centred.T @ centred
-    whole, kept = left.diagonal().copy(), [0]
-    for column in range(1, len(left)):
-        if left[column, column] > 1e-11 * whole[column]:
+    products = centred.T @ centred
+    squares, kept = products.diagonal().copy(), [0]
+    for column in range(1, len(products)):
+        if (pivot := products[column, column]) > 1e-11 * squares[column]:
             kept.append(column)
-            link = left[column, column + 1 :] / math.sqrt(left[column, column])
-            left[column + 1 :, column + 1 :] -= np.outer(link, link)
+            row = products[column, column + 1 :] / math.sqrt(pivot)
+            products[column + 1 :, column + 1 :] -= np.outer(row, row)
     return kept

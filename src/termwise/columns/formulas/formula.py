@@ -1,5 +1,6 @@
 """A formula read against a table: its terms, and the columns that they use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,11 +27,14 @@ class Formula:
     terms: tuple[Term, ...] = ()
 
     @classmethod
-    def read(cls, text: str, columns: list[str], argument: str) -> "Formula":
-        """Spell each column as in `columns`. `argument` names the formula in messages."""
+    def read(cls, text: str | Sequence[str], columns: list[str], argument: str) -> "Formula":
+        """From a formula, or a list of names, over `columns`. `argument` is for messages."""
+        if is_column_list(text):
+            return cls.of_columns([find_column(name, columns, f"`{argument}=`") for name in text])
         if not isinstance(text, str):
             raise TermwiseError(
-                f'`{argument}=` takes a formula, as in "party + age"; got {text!r}.'
+                f'`{argument}=` takes a formula such as "party + s(year)", or a list of columns; '
+                f"got a {type(text).__name__}."
             )
         if (whole := text.strip().lstrip("~ ")) in columns:  # it needs no backticks
             return cls.of_columns([whole])
@@ -74,6 +78,10 @@ class Formula:
                 column = column.dt.replace_time_zone(None)  # times count as the clock showed them
             columns.append(column.fill_nan(None) if column.dtype.is_float() else column)
         return pl.DataFrame(columns)
+
+
+def is_column_list(given: object) -> bool:
+    return isinstance(given, list | tuple) and all(isinstance(name, str) for name in given)
 
 
 def _typed(column: pl.Series, rows: Ints, may_be_labels: bool) -> pl.Series:

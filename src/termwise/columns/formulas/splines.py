@@ -11,7 +11,7 @@ def quantile_knots(values: Floats, inner: int) -> list[float]:
 
 
 def b_spline(values: Floats, knots: list[float], degree: int) -> Floats:
-    """Beyond its ends the curve stays level, where a cubic would soar."""
+    """Beyond the outer knots the curve is flat, since a cubic would extrapolate wildly."""
     from scipy.interpolate import BSpline
 
     inside, padded = np.clip(values, knots[0], knots[-1]), np.pad(knots, degree, mode="edge")

@@ -163,7 +163,8 @@ def _levels(variable: Variable, values: pl.Series, reference: Any) -> list[str]:
 def level_codes(variable: Variable, values: pl.Series, levels: list[str], rows: Ints) -> Ints:
     labels = as_labels(values)
     known = {loosely(level): place for place, level in enumerate(levels)}
-    codes: Ints = np.array([known.get(loosely(name), -1) for name in labels.names])[labels.codes]
+    places = [known.get(loosely(name), -1) for name in labels.names]
+    codes: Ints = np.array([*places, -1])[labels.codes]  # the last serves an empty label
     if len(unseen := np.flatnonzero(codes < 0)):
         first = int(unseen[0])
         raise TermwiseError(

@@ -27,7 +27,7 @@ from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.executor import blocks
 
 _EXACT_FIT = 1 - 1e-8  # a leverage at which residuals are zero, and tell nothing
-_MOST_UNSEEN = 0.1
+_MOST_EXACT_SHARE = 0.1  # of a contrast that may rest on such units, for it to have an error
 _NORMAL_MAD = 1.4826  # from a median absolute deviation to a standard deviation
 
 
@@ -75,32 +75,32 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
     residuals *= roots[:, None]
     exact_fits = _scale_residuals(basis, residuals, units)
 
-    spread = np.empty((len(contrasts), outcome.shares.shape[1]))
-    freedom = np.full_like(spread, height - width)
+    squared_errors = np.empty((len(contrasts), outcome.shares.shape[1]))
+    freedom = np.full_like(squared_errors, height - width)
     for place, contrast in enumerate(contrasts):
         weights = basis @ contrast
         loadings = weights * roots  # the estimate is the sum of loading × share
         pooled = (
             within * (loadings @ loadings) + between * (np.bincount(units, loadings) ** 2).sum()
         )
-        spread[place] = pooled
+        squared_errors[place] = pooled
         if is_robust:
             sandwich = ((_by_unit(weights, units) @ residuals) ** 2).sum(axis=0)
-            spread[place] = np.maximum(sandwich, pooled if outcome.variances is None else 0)
+            squared_errors[place] = np.maximum(sandwich, pooled if outcome.variances is None else 0)
             influence = np.bincount(units, loadings**2)
             effective = influence.sum() ** 2 / (influence @ influence)
             freedom[place] = np.clip(effective - 1, 1, height - width)
-            if ((exact_fits @ contrast) ** 2).sum() > _MOST_UNSEEN * (contrast @ contrast):
-                spread[place] = np.nan
+            if ((exact_fits @ contrast) ** 2).sum() > _MOST_EXACT_SHARE * (contrast @ contrast):
+                squared_errors[place] = np.nan
         if outcome.variances is not None:
-            spread[place] += (1 + is_robust) * loadings**2 @ outcome.variances
+            squared_errors[place] += (1 + is_robust) * loadings**2 @ outcome.variances
     values = contrasts @ coefficients
     if outcome.mixing is not None and outcome.variances is None:
-        spread += np.minimum(_spread_over_refits(values, outcome.mixing), spread)
-    return Estimates(values, np.sqrt(np.maximum(spread, 1e-30)), freedom)
+        squared_errors += np.minimum(_variance_over_refits(values, outcome.mixing), squared_errors)
+    return Estimates(values, np.sqrt(np.maximum(squared_errors, 1e-30)), freedom)
 
 
-def _spread_over_refits(values: Floats, mixing: Floats) -> Floats:
+def _variance_over_refits(values: Floats, mixing: Floats) -> Floats:
     """Estimates from halves of a sample vary as the whole sample's does around the truth."""
     refitted = values @ mixing
     deviations = np.abs(refitted - np.median(refitted, axis=0))

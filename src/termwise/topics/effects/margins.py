@@ -65,14 +65,13 @@ class Margins:
         return np.asarray(rows[1:] - rows[0])
 
     def _patterns(self, chosen: list[str]) -> tuple[pl.DataFrame, Floats]:
-        """Documents that differ only in `chosen` are predicted alike, so one stands for all."""
+        """The distinct rows of the covariates other than `chosen`, and their weighted shares."""
         others = self.covariates.with_columns(pl.col(name).first() for name in chosen)
         weight = pl.lit(1.0) if self.weights is None else pl.Series(self.weights)
         patterns = others.select(pattern=pl.struct(others.columns), weight=weight)
         tally = patterns.group_by("pattern", maintain_order=True).sum()
-        return tally["pattern"].struct.unnest(), (
-            tally["weight"] / tally["weight"].sum()
-        ).to_numpy()
+        shares = tally["weight"] / tally["weight"].sum()
+        return tally["pattern"].struct.unnest(), shares.to_numpy()
 
     def _read(self, name: str, values: Any) -> pl.Series:
         given = as_series(values, "values").alias(name)

@@ -40,14 +40,9 @@ class Analysis:
         table = self._tests(
             pl.DataFrame({"covariate": names}), contrasts, [e.family for e in effects]
         )
-        untested = table.filter(pl.col("std_error").is_null())["covariate"].unique(
-            maintain_order=True
-        )
-        if len(untested):
-            note(
-                f"No standard error for {listed(untested.to_list(), 5)}: "
-                "one document or cluster decides it."
-            )
+        untested = table.filter(pl.col("std_error").is_null())["covariate"]
+        if lacking := list(dict.fromkeys(untested)):
+            note(f"No standard error for {listed(lacking, 5)}: one document or cluster decides it.")
         units = pl.Series("unit", [effect.unit for effect in effects], pl.String)
         return table.with_columns(units[np.arange(table.height) % len(effects)])
 
