@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 from scipy import sparse
 
-from termwise.base.arrays import Ints, Sparse
+from termwise.base.arrays import Sparse
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 from termwise.text.words import WordRules
@@ -28,15 +29,11 @@ class _Streamed:
     corpus: Corpus
 
     def __iter__(self) -> Iterator[Sparse]:
-        width, waiting = len(self.corpus.terms), []
-        for cells in self.corpus.map_chunks(_cells):
-            waiting.append(sparse.csr_matrix(cells, (len(cells[2]) - 1, width)))
+        waiting = []
+        for matrix in self.corpus.map_chunks(partial(Chunk.matrix, width=len(self.corpus.terms))):
+            waiting.append(matrix)
             if sum(part.nnz for part in waiting) >= BLOCK_CELLS:
                 yield sparse.vstack(waiting, "csr")
                 waiting = []
         if waiting:
             yield sparse.vstack(waiting, "csr")
-
-
-def _cells(chunk: Chunk) -> tuple[Ints, Ints, Ints]:
-    return chunk.counts, chunk.words, chunk.bounds

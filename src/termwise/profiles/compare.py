@@ -199,9 +199,7 @@ def _gather(corpus: Corpus, documents: Ints) -> Sparse:
 
 
 def _rows(chunk: Chunk, wanted: Bools, width: int) -> Sparse:
-    return sparse.csr_matrix((chunk.counts, chunk.words, chunk.bounds), (len(wanted), width))[
-        wanted
-    ]
+    return chunk.matrix(width)[wanted]
 
 
 def _overall(by_text: dict[str, Floats], tokens: Ints) -> pl.DataFrame:
