@@ -108,7 +108,7 @@ function showFigures(id) {
   const details = $(`${id}-figures`);
   if (!details?.open) return;
   const lines = drawn.get(id).options.rows.filter((row) => row.tip && row.listed !== false).map(({ tip }) => {
-    const [name, ...figures] = tip.split("\n").map(typed);
+    const [name, ...figures] = tip.split("\n").map(isolated);
     return make("tr", {}, make("th", { scope: "row" }, name), figures.map((figure) => make("td", {}, figure)));
   });
   details.querySelector("tbody").replaceChildren(...lines);

@@ -5,7 +5,7 @@ const lines = rowsOf(tables.quotes).map((cells, place) => ({ cells, place }));
 const labels = Object.keys(tables.quotes).filter((name) => !["left", "word", "right"].includes(name));
 
 function textColumn(title, name, className, key) {
-  const cell = ({ cells }) => make(name === "word" ? "mark" : name === "left" ? "div" : "span", { title: cells[name] ?? "" }, typed(cells[name] ?? ""));
+  const cell = ({ cells }) => make(name === "word" ? "mark" : name === "left" ? "div" : "span", { title: cells[name] ?? "" }, isolated(cells[name] ?? ""));
   return { title, className, ascending: true, key, cell };
 }
 

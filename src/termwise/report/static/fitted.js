@@ -12,7 +12,7 @@ if (data.predictions) {
 
 if ($("covariate")) {
   const points = (value) => twoDigits(value).replace("-", "−");
-  const interval = (row) => row.low !== null && make("span", { className: "interval small soft" }, ` (${points(row.low)} to ${points(row.high)})`);
+  const interval = (row) => row.low !== null && intervalNote(`${points(row.low)} to ${points(row.high)}`);
   const hasRefits = tables.effectRows.stable.some((stable) => stable !== null);
   let covariate, rows;
 
@@ -23,7 +23,7 @@ if ($("covariate")) {
       cell: (row) => [chip(row.kind, row.verdict), row.kind <= CONTRARY && row.stable === false && [" ", chip(DOUBTFUL, "Unstable")]],
     },
     { title: "Points (95% interval)", first: true, className: "number effect", key: (row) => row.value, cell: (row) => [points(row.value), interval(row)] },
-    { ...numberColumn("q", (row) => row.q_value, qValue, "minor", "The false discovery rate at which it holds"), ascending: true },
+    qColumn,
   ], {
     noun: "topic",
     pageRows: 30,
@@ -41,7 +41,7 @@ if ($("covariate")) {
     [covariate, rows] = [wanted, rowsWhere(tables.effectRows, "covariate", wanted)];
     $("covariate").value = data.covariates.indexOf(covariate);
     const title = `Effect of ${covariate}, ${rows[0].unit}`;
-    fill("effect-heading", typed(title));
+    fill("effect-heading", isolated(title));
     fill("effect-note", hasRefits && "An effect is unstable if it, or its topic, often did not come back in refits.");
     draw("effects", data.effects, { rows, title, signals: { chosen: topic.topic }, pick: visitTopic });
     table.show(rows);

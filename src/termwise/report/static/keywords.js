@@ -73,11 +73,11 @@ const table = sortedTable("words", [
     title: `${data.along ? "Change" : "Ratio"} (95% interval)`,
     className: "number effect",
     key: (row) => row.log_ratio && row.sign * row.log_ratio,
-    cell: (row) => effect(row).map((text, place) => (place ? make("span", { className: "interval small soft" }, ` (${text})`) : text)),
+    cell: (row) => effect(row).map((text, place) => (place ? intervalNote(text) : text)),
   },
   numberColumn("Count", (row) => row.count, whole, "minor", "Uses in this group"),
   numberColumn("Docs", (row) => row.documents, whole, "minor", "This group's documents that hold the word"),
-  { ...numberColumn("q", (row) => row.q_value, qValue, "minor", "The false discovery rate at which it holds"), ascending: true },
+  qColumn,
   numberColumn(data.score, (row) => row.score, (score) => (data.weights.length > 1 ? score?.toFixed(4) : digits(score)), "spare"),
 ], {
   pick: (row) => openWord(row.term),
@@ -113,16 +113,16 @@ function showPlot() {
 }
 
 function finding(row) {
-  const [name, other, [size]] = [typed(group.group), typed(group.compared_with), effect(row)];
+  const [name, other, [size]] = [isolated(group.group), isolated(group.compared_with), effect(row)];
   const isSure = row.kind !== DOUBTFUL;
-  if (data.along) return [`Its rate ${isSure ? "changes" : "seems to change"} by ${size} for each `, typed(data.along.per)];
+  if (data.along) return [`Its rate ${isSure ? "changes" : "seems to change"} by ${size} for each `, isolated(data.along.per)];
   if (!row.count) return [name, " never uses it"];
   if (row.rate_elsewhere === 0) return [name, " uses it, and it never occurs in ", other];
   return [name, ` ${isSure ? "uses" : "seems to use"} it ${times(row.log_ratio)} times as often as `, other];
 }
 
 function verdict(row) {
-  const name = typed(group.parent && data.along ? group.parent : group.group);
+  const name = isolated(group.parent && data.along ? group.parent : group.group);
   if (!row && tables.terms.complete[word]) return [name, " never uses it."];
   if (!row) return ["To stay small, the page has this word only for the groups that use it most, and ", name, " is not one."];
   if (row.kind === MUTED) return `There are too few ${data.evidence}s to test, so the word is only ranked.`;
@@ -154,7 +154,7 @@ function showWord() {
   if (word === undefined) return;
   fill(
     "word-heading",
-    make("h3", {}, typed(terms[word]), " ", row && chip(row.kind, row.verdict)),
+    make("h3", {}, isolated(terms[word]), " ", row && chip(row.kind, row.verdict)),
     paragraph(verdict(row)),
     row?.count >= 5 && row.top_document_share >= data.burst && notice(`One ${data.unit} holds ${percent(row.top_document_share)} of its uses in this group.`),
     row && figuresOf(row),
@@ -200,7 +200,7 @@ function showExcerpts(row) {
   const others = (tables.quotes?.place ?? []).flatMap((place, at) => (tables.rows.word[place] === word ? rowAt(tables.quotes, at) : []));
   const holderOf = (quote) => {
     const one = groups[tables.rows.group[quote.place]], name = data.along ? one.parent : one.group;
-    return name && [typed(name), ", "];
+    return name && [isolated(name), ", "];
   };
   const quotes = own.length ? own : others.slice(0, 3);
   fill(
@@ -215,7 +215,7 @@ function showGroup() {
   const units = data.evidence === "cluster" ? ` in ${counted(group.units, "cluster")}` : "";
   fill(
     "group-summary",
-    typed(group.heading), data.along ? ". " : `. It has ${counted(group.documents, data.unit)}${units}. `,
+    isolated(group.heading), data.along ? ". " : `. It has ${counted(group.documents, data.unit)}${units}. `,
     !group.tested ? "There are too few on one side to test, so its words are only ranked."
       : group.overused + group.underused ? `Words that hold: ${whole(group.overused)}, and ${whole(group.underused)} the other way.`
       : "None of its words differs by more than chance could explain.",

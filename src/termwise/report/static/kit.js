@@ -38,8 +38,9 @@ function make(tag, properties = {}, ...children) {
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 const fill = (id, ...children) => $(id).replaceChildren(...present(children));
 const joined = (items, separator = ", ") => items.map((item, place) => [place > 0 && separator, item]);
-const typed = (text) => make("bdi", {}, text);
-const quoted = (text) => ["“", typed(text), "”"];
+/** A user's text, isolated so that its direction cannot reorder what is around it. */
+const isolated = (text) => make("bdi", {}, text);
+const quoted = (text) => ["“", isolated(text), "”"];
 const paragraph = (...children) => make("p", {}, ...children);
 const soft = (...children) => make("p", { className: "small soft" }, ...children);
 const notice = (...children) => make("p", { className: "small notice" }, ...children);
@@ -58,7 +59,7 @@ function facts(entries) {
   return make("dl", { className: "facts" }, items);
 }
 
-const sourceOf = (quote) => (quote.id == null ? `row ${quote.row}` : typed(quote.id));
+const sourceOf = (quote) => (quote.id == null ? `row ${quote.row}` : isolated(quote.id));
 
 /** Every second one of `parts` is highlighted. */
 function quotation(parts, ...source) {

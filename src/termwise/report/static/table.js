@@ -77,4 +77,8 @@ function numberColumn(title, key, format, className = "", hint = "") {
   return { title, key, hint, className: `number ${className}`, cell: (row) => format(key(row)) };
 }
 
+/** An interval, to follow its estimate in a cell. */
+const intervalNote = (text) => make("span", { className: "interval small soft" }, ` (${text})`);
+
+const qColumn = { ...numberColumn("q", (row) => row.q_value, qValue, "minor", "The false discovery rate at which it holds"), ascending: true };
 const verdictColumn = { title: "Verdict", className: "verdict", ascending: true, key: (row) => row.kind, cell: (row) => chip(row.kind, row.verdict) };

@@ -15,7 +15,7 @@ const table = sortedTable("words", [
 function showWord(word) {
   fill(
     "word-heading",
-    make("h3", {}, typed(word.term)),
+    make("h3", {}, isolated(word.term)),
     word.count > 0 && paragraph(
       `Scattered at random, its ${counted(word.count, "use")} would reach about ${whole(word.burstiness * word.documents)} `,
       `of the ${counted(data.documents, "document")}. They are in ${whole(word.documents)}, and the one with most holds ${percent(word.top_document_share)}.`),

@@ -46,7 +46,7 @@ function showWords() {
 
   const shown = data.measures.map((measure) => lists.filter((row) => row.measure === measure).slice(0, data.listed));
   const isBurst = (row) => row.top_document_share >= data.burst;
-  const item = (row) => make("li", {}, row.stable === false ? ["(", typed(row.term), ")"] : typed(row.term), isBurst(row) && "*");
+  const item = (row) => make("li", {}, row.stable === false ? ["(", isolated(row.term), ")"] : isolated(row.term), isBurst(row) && "*");
   fill("lists", Object.entries(MEASURES).map(([measure, [title, hint]]) => {
     const items = shown[data.measures.indexOf(measure)]?.map(item);
     return items && make("div", { id: `list-${measure}` }, make("h4", {}, title), make("p", { className: "soft" }, hint), make("ol", {}, items));
@@ -78,7 +78,7 @@ function showFacts() {
       ["exclusivity", digits(topic.exclusivity)],
       ["effective documents", whole(topic.effective_documents)],
     ]),
-    topic.seeds?.length > 0 && soft("Seeded with: ", joined(topic.seeds.map(typed)), "."),
+    topic.seeds?.length > 0 && soft("Seeded with: ", joined(topic.seeds.map(isolated)), "."),
     topic.nearest !== null && soft("Most alike in its words: ", topicLink(topic.nearest), ` (${percent(topic.overlap)} overlap).`),
     partners.length > 0 && soft("Occurs most with: ", joined(partners, " and "), "."),
   );
