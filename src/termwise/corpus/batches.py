@@ -5,16 +5,15 @@ A part is a table's piece (see `io.pieces`), with the choice of its rows and col
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-import numpy as np
 import polars as pl
 
 from termwise.base import limits
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
+from termwise.base.ragged import blocks_by_size
 from termwise.io.frames import is_plain_list, text_sizes
 
 UNNAMED = "(the texts)"  # the column for texts that were given without one
@@ -36,12 +35,11 @@ class Batch:
 
 def even_slices(sizes: Ints, shared: bool = False) -> list[slice]:
     """At least one slice, each of about BATCH_BYTES; two where threads can share the work."""
-    ends = np.cumsum(sizes + 16)
-    total = int(ends[-1]) if len(ends) else 0
+    sizes = sizes + 16
+    total = int(sizes.sum())
     least = 2 if shared and 4 * total > limits.BATCH_BYTES else 1
     step = total // max(round(total / limits.BATCH_BYTES), least) + 1
-    cuts = (np.flatnonzero(np.diff(ends // step)) + 1).tolist()
-    return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(ends)])]
+    return blocks_by_size(sizes, step)
 
 
 class Part(Protocol):

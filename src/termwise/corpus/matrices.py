@@ -1,12 +1,12 @@
 """Ready-made counts: check a documents × words matrix, and cut it into chunks."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from termwise.base.arrays import Bools, Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
+from termwise.base.ragged import blocks_by_size
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.copies import find_copies
 from termwise.corpus.counting import Counted, Documents, dropped_rows
@@ -69,16 +69,14 @@ def check_counts(counts: Any, lengths: Any = None, sort: bool = True) -> tuple[S
 def cut_into_chunks(matrix: Sparse) -> list[Chunk]:
     """The rows of a checked matrix, in order."""
     bounds = matrix.indptr.astype(np.int64)
-    cuts = [0, *(np.flatnonzero(np.diff(bounds[1:] // _CHUNK_CELLS)) + 1), matrix.shape[0]]
     words = matrix.indices.astype(np.int32, copy=False)
-    return [
-        Chunk(
-            bounds[first : last + 1] - bounds[first],
-            words[bounds[first] : bounds[last]],
-            matrix.data[bounds[first] : bounds[last]],
-        )
-        for first, last in pairwise(cuts)
-    ]
+
+    def chunk(rows: slice) -> Chunk:
+        own = bounds[rows.start : rows.stop + 1]
+        cells = slice(own[0], own[-1])
+        return Chunk(own - own[0], words[cells], matrix.data[cells])
+
+    return [chunk(rows) for rows in blocks_by_size(np.diff(bounds), _CHUNK_CELLS)]
 
 
 def _two_dimensional(counts: Any) -> Any:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.names import listed
 from termwise.base.notes import note
+from termwise.base.ragged import blocks_by_size
 from termwise.io.documents import UNREAD_ENDINGS, document_text, is_document, is_formatted
 from termwise.io.frames import as_series, find_column, tidy_text
 from termwise.io.paths import File, FoundFiles
@@ -93,9 +93,8 @@ def open_documents(
         spellings = [frame.select(one).to_series() for one in (path, bare[0], name, bare[1])]
         rows = join_metadata(metadata, spellings, id, "file")
         frame = frame.with_columns(rows.drop("file", "text", strict=False))
-    batches = np.cumsum([file.size + 1000 for file in files]) // limits.BATCH_BYTES
-    cuts = [0, *(np.flatnonzero(np.diff(batches)) + 1), len(files)]
-    return Table([[_DocumentFiles(files[a:b], frame[a:b], encoding)] for a, b in pairwise(cuts)])
+    batches = blocks_by_size(np.array([file.size + 1000 for file in files]), limits.BATCH_BYTES)
+    return Table([[_DocumentFiles(files[rows], frame[rows], encoding)] for rows in batches])
 
 
 def join_metadata(
