@@ -27,19 +27,25 @@ class ConvergenceWarning(UserWarning):
     """
 
 
+def _refusal(name: str, wanted: str, value: object) -> TermwiseError:
+    """`name` is an argument's, which the command line then words as its flag, or any phrase."""
+    subject = f"`{name}=`" if name.isidentifier() else name
+    return TermwiseError(f"{subject} must be {wanted}; got {value!r}.")
+
+
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
-        raise TermwiseError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
+        raise _refusal(name, f"one of {', '.join(choices)}", value)
 
 
 def check_share(name: str, value: object) -> None:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise TermwiseError(f"{name} must be a number from 0 to 1; got {value!r}.")
+        raise _refusal(name, "a number from 0 to 1", value)
 
 
 def check_whole(name: str, value: object, minimum: int = 1) -> None:
     if not isinstance(value, Integral) or int(value) < minimum:
-        raise TermwiseError(f"{name} must be a whole number, {minimum} or more; got {value!r}.")
+        raise _refusal(name, f"a whole number, {minimum} or more", value)
 
 
 def import_extra(module: str, extra: str, purpose: str, package: str | None = None) -> Any:

@@ -4,15 +4,12 @@ import dataclasses
 import inspect
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from termwise.base.executor import threads
 from termwise.base.progress import quiet
-
-if TYPE_CHECKING:
-    pass
 
 FrequencyWeight = Annotated[
     float, Option(metavar="W", help="FREX's weight on frequency; the rest is on exclusivity.")
@@ -20,19 +17,19 @@ FrequencyWeight = Annotated[
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Spell out each dataclass parameter of `function` as its fields, for Typer to see.
+    """Expand each dataclass parameter of `function` into its fields, for Typer to see.
 
     Every command has an `output: Output`, whose --threads and --quiet hold while it runs.
     """
     groups: dict[str, Any] = {}
-    spelled: list[inspect.Parameter] = []
+    parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(function).parameters.items():
         if dataclasses.is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation
         else:
-            spelled.append(parameter)
+            parameters.append(parameter)
     for group in groups.values():
-        spelled.extend(inspect.signature(group).parameters.values())
+        parameters.extend(inspect.signature(group).parameters.values())
 
     def run(**values: Any) -> None:
         for name, group in groups.items():
@@ -44,8 +41,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             function(**values)
 
     run.__name__, run.__doc__ = function.__name__, function.__doc__
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in spelled}
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-        [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in spelled]
+        [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     )
     return run

@@ -74,7 +74,7 @@ class View:
         return {name: value for name, value in given.items() if value is not None}
 
     def validate(self) -> None:
-        check_share("--frequency-weight", self.frequency_weight)
+        check_share("frequency_weight", self.frequency_weight)
         if self.check and self.show:
             raise TermwiseError("--check has tables of its own. Leave out --show.")
         is_over = self.show in ("predictions", "contrasts")

@@ -31,9 +31,9 @@ class Notation:
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
-            check_choice("`decimal=`", self.decimal, ["point", "comma"])
+            check_choice("decimal", self.decimal, ["point", "comma"])
         if self.date_order is not None:
-            check_choice("`date_order=`", self.date_order, ["dmy", "mdy"])
+            check_choice("date_order", self.date_order, ["dmy", "mdy"])
 
 
 def as_quantity(

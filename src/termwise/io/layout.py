@@ -28,6 +28,6 @@ class Layout:
                 )
             object.__setattr__(self, "separator", separator)
         if self.quotes is not None:
-            check_choice("`quotes=`", self.quotes, ["double", "backslash", "none"])
+            check_choice("quotes", self.quotes, ["double", "backslash", "none"])
         if self.header_row is not None:
-            check_whole("`header_row=`", self.header_row, 0)
+            check_whole("header_row", self.header_row, 0)
