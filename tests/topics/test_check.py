@@ -25,6 +25,17 @@ def test_topics_of_pure_noise_do_not_come_back():
     assert "often did not" in repr(topics)
 
 
+def test_the_shuffles_do_not_depend_on_the_order_of_the_rows():
+    random = np.random.default_rng(0)
+    counts, covariate = random.poisson(2, (60, 30)), random.normal(size=60)
+
+    def finds(order):
+        corpus = tw.Corpus.from_counts(counts[order], map(str, range(30)), {"x": covariate[order]})
+        return tw.fit_topics(corpus, 2, "x", refits=0).check(1, 1000).shuffles["finds"].item()
+
+    assert finds(np.arange(60)) == finds(random.permutation(60)) > 0
+
+
 def test_a_saved_model_is_checked_once_it_has_its_documents(planted, fitted, tmp_path):
     fitted.save(tmp_path / "model.termwise")
     opened = tw.load(tmp_path / "model.termwise")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Bools, Floats, Ints
+from termwise.base.arrays import Bools, Floats, Ints, Keys
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE
 from termwise.base.display import Grid
 from termwise.base.executor import run_each
@@ -14,7 +14,7 @@ from termwise.base.progress import progress, quiet
 from termwise.base.result import Displayed
 from termwise.keyness.correction import HOLDS
 from termwise.topics.blas import serial_blas
-from termwise.topics.data import TopicData
+from termwise.topics.data import TopicData, shuffled_ranks
 from termwise.topics.effects.least_squares import estimate_contrasts
 from termwise.topics.effects.tables import Analysis, corrected
 from termwise.topics.effects.terms import effects_of
@@ -102,7 +102,7 @@ def check(
     return TopicCheck(
         topics.with_columns(_survival(found)),
         effects.select("topic", "covariate", "estimate", "q_value", *found),
-        _shuffled(analysis, shuffles),
+        _shuffled(analysis, data.hashes, shuffles),
         (fewer, more),
         headings,
     )
@@ -119,14 +119,14 @@ def _survival(runs: dict[str, list[Bools]]) -> list[pl.Expr]:
     return columns
 
 
-def _shuffled(analysis: Analysis | None, shuffles: int) -> pl.DataFrame:
+def _shuffled(analysis: Analysis | None, hashes: Keys, shuffles: int) -> pl.DataFrame:
     """The topics stay as they are, and the covariates go to other documents, all together."""
     schema = {"covariate": pl.String, "finds": pl.Float64}
     if analysis is None:
         return pl.DataFrame(schema=schema)
     effects = [effect for effect in effects_of(analysis.margins) if effect.family]
     contrasts, families = np.array([e.contrast for e in effects]), [e.family for e in effects]
-    shuffle = _Shuffler(analysis.matrix, analysis.outcome.clusters)
+    shuffle = _Shuffler(analysis.matrix, analysis.outcome.clusters, hashes)
 
     def finds(seed: int) -> Bools:
         p_values = estimate_contrasts(shuffle(seed), contrasts, analysis.outcome).p_values()
@@ -141,8 +141,9 @@ def _shuffled(analysis: Analysis | None, shuffles: int) -> pl.DataFrame:
 class _Shuffler:
     """Where a cluster's documents all have the same covariates, they keep them in common."""
 
-    def __init__(self, matrix: Floats, clusters: Ints | None) -> None:
-        self.rows, self.units = matrix, np.arange(len(matrix))
+    def __init__(self, matrix: Floats, clusters: Ints | None, hashes: Keys) -> None:
+        self.units = shuffled_ranks(hashes, 0)  # so that the order of the rows plays no part
+        self.rows = matrix[np.argsort(self.units)]
         if clusters is not None:
             _, firsts, units = np.unique(clusters, return_index=True, return_inverse=True)
             if np.array_equal(matrix[firsts][units], matrix):
