@@ -60,7 +60,7 @@ def analysis_of(
 def _read_design(formula: str | None, model: FittedModel) -> tuple[Design, pl.DataFrame, Floats]:
     if formula is None:
         design, covariates = model.design, model.covariates
-        matrix = design.matrix(covariates, model.rows)
+        matrix = design.matrix(covariates, model.rows) if model.data is None else model.data.design
     else:
         other = Formula.read(formula, model.columns.columns, "formula")
         covariates = other.covariates(model.columns, model.rows)

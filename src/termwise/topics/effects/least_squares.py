@@ -20,7 +20,7 @@ the mean variance within them. A regression is linear, so the limit of many draw
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.special import stdtr, stdtrit
 
 from termwise.base.arrays import Floats, Ints, Sparse
@@ -62,10 +62,14 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
     """Estimate each row of `contrasts` times the coefficients."""
     height, width = design.shape
     roots = np.ones(height) if outcome.weights is None else np.sqrt(outcome.weights)
-    basis, triangle = np.linalg.qr(design * roots[:, None])
+    # Arrays with a row for each document can be large, so few are made, and those are reused.
+    weighted = np.multiply(design, roots[:, None], order="F")
+    basis, triangle = linalg.qr(weighted, mode="economic", overwrite_a=True)
     contrasts = np.linalg.solve(triangle.T, contrasts.T).T
     coefficients = basis.T @ (outcome.shares * roots[:, None])
-    residuals = outcome.shares - basis @ coefficients / roots[:, None]
+    residuals = basis @ coefficients
+    residuals /= -roots[:, None]
+    residuals += outcome.shares
 
     is_robust = outcome.robust or outcome.clusters is not None
     units = np.arange(height) if outcome.clusters is None else outcome.clusters
@@ -85,7 +89,7 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
         )
         squared_errors[place] = pooled
         if is_robust:
-            sandwich = ((_by_unit(weights, units) @ residuals) ** 2).sum(axis=0)
+            sandwich = _squares(_by_unit(weights, units) @ residuals)
             squared_errors[place] = np.maximum(sandwich, pooled if outcome.variances is None else 0)
             influence = np.bincount(units, loadings**2)
             effective = influence.sum() ** 2 / (influence @ influence)
@@ -109,11 +113,16 @@ def _variance_over_refits(values: Floats, mixing: Floats) -> Floats:
 
 def _variance_components(residuals: Floats, units: Ints, freedom: int) -> tuple[Floats, Floats]:
     """Each topic's variance within units and between them, by the method of moments."""
-    squares, sizes = (residuals**2).sum(axis=0), np.bincount(units)
+    squares, sizes = _squares(residuals), np.bincount(units)
     sums = _by_unit(np.ones(len(units)), units) @ residuals
-    between = ((sums**2).sum(axis=0) - squares) / max(sizes @ (sizes - 1), 1)
+    between = (_squares(sums) - squares) / max(sizes @ (sizes - 1), 1)
     between = np.clip(between, 0, squares / freedom)
     return squares / freedom - between, between
+
+
+def _squares(matrix: Floats) -> Floats:
+    """Each column's sum of squares."""
+    return np.asarray(np.einsum("ij,ij->j", matrix, matrix))
 
 
 def _by_unit(weights: Floats, units: Ints) -> Sparse:
