@@ -11,7 +11,6 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy import sparse
 
 from termwise.base.arrays import Bools, Ints, Sparse
 from termwise.base.executor import stream
@@ -73,7 +72,6 @@ class _OfKept:
 def _call_on_chunk(
     function: Callable[..., Result], numbers: Ints, chunk: Chunk, kept: Bools, *arrays: Any
 ) -> tuple[int, Result]:
-    chunk = chunk.renumbered(numbers)
-    counts = sparse.csr_matrix((chunk.counts, chunk.words, chunk.bounds), (len(kept), len(numbers)))
+    counts = chunk.renumbered(numbers).matrix(len(numbers))
     rows = Rows.of(counts if kept.all() else counts[kept])
     return len(rows), function(rows, *arrays)

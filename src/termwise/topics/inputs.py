@@ -14,6 +14,7 @@ from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import find_missing
 from termwise.columns.groups import as_labels
 from termwise.corpus.corpus import Corpus
+from termwise.corpus.rows import dropped_table
 from termwise.io.frames import find_column, rows_at
 from termwise.topics.blocks import HeldBlocks, StreamedBlocks
 from termwise.topics.data import TopicData, Totals
@@ -96,16 +97,16 @@ def _usable_documents(
             "or give `keep_stop_words=True`."
         )
     kept, documents = has_words.copy(), np.flatnonzero(has_words)
-    dropped = [corpus.dropped, _listed(corpus.rows[~kept], "only stop words or rare words")]
+    reasons = {"only stop words or rare words": corpus.rows[~kept]}
     fix = None if drop_missing else "Fill it in, or leave such rows out with `drop_missing=True`."
     missing = find_missing(rows_at(columns, documents), corpus.rows[documents], fix)
     for column, lacks in missing.items():
         lacking = documents[lacks & kept[documents]]
-        dropped.append(_listed(corpus.rows[lacking], f"no value of {column!r}"))
+        reasons[f"no value of {column!r}"] = corpus.rows[lacking]
         kept[lacking] = False
     if not kept.any():
         raise TermwiseError("No row has both words and a value of every covariate.")
-    return kept, pl.concat(dropped, how="vertical_relaxed").sort("row", maintain_order=True)
+    return kept, dropped_table(reasons, corpus.dropped)
 
 
 def _content_column(content: Any, corpus: Corpus) -> str:
@@ -132,7 +133,3 @@ def spread_over(corpus: Corpus, positions: Ints, theta: Floats) -> Floats:
     spread = np.zeros((len(corpus), theta.shape[1]))
     spread[positions] = theta
     return spread
-
-
-def _listed(rows: Ints, reason: str) -> pl.DataFrame:
-    return pl.DataFrame({"row": rows, "reason": pl.repeat(reason, len(rows), eager=True)})
