@@ -102,6 +102,16 @@ def test_groups_that_the_covariates_separate_get_a_message():
     assert "'c'" in " ".join(result.notes)
 
 
+def test_the_words_of_a_kind_that_lies_wholly_in_one_group_are_no_evidence():
+    kinds = np.minimum(np.arange(60_000) // 500, 20)
+    groups = (kinds == 20) | (np.arange(60_000) % 2 == 0)
+    corpus = as_corpus(
+        np.column_stack([kinds == 20, kinds >= 0]) * 1, np.full(60_000, 9), kind=kinds
+    )
+    result = tw.keywords(corpus, groups=groups, adjust="C(kind)", keep_duplicates=True)
+    assert result.table["p_value"].min() > 0.9
+
+
 def test_rows_that_lack_a_covariate_or_a_number_are_reported():
     values = [None, *range(1, 100)]
     corpus = boosted([np.ones(100)], age=values, side=np.arange(100) % 2)

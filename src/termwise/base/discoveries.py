@@ -17,7 +17,7 @@ def benjamini_hochberg(p_values: Floats, tests: float) -> Floats:
     With weights, give each p-value over its weight, and the sum of all weights as `tests`.
     """
     # A q-value is at least p × tests / len(p), so larger p-values than these come to 1 anyway.
-    small = np.flatnonzero(p_values * tests < len(p_values))
+    small = np.flatnonzero(p_values < len(p_values) / max(tests, 1e-300))
     order = small[np.argsort(p_values[small])]
     raw = p_values[order] * tests / np.arange(1, len(order) + 1)
     q_values = np.where(np.isnan(p_values), np.nan, 1.0)

@@ -84,7 +84,7 @@ class AdjustedContrast:
         sides = np.maximum([residuals, -residuals], 0) * counted
         sizes = units.sizes @ (sides > _NEGLIGIBLE * usual)
         self.units, self.tested = sizes[0], sizes.min(axis=0) >= FEWEST_UNITS
-        sides[sides < 1e-6 * usual] = 0  # rounding, or what is left of a separated label
+        sides[sides < 1e-5 * usual] = 0  # rounding, or what is left of a separated label
         words, sizes = (one @ sides + 1e-100 for one in (units.exposures, units.sizes))
         self._lengths = units.exposures / units.sizes
         self._evenness = (units.exposures * self._lengths) @ sides**2 / words**2

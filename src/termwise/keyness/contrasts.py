@@ -18,7 +18,7 @@ from termwise.loglog.cells import Cells
 FEWEST_UNITS = 5  # a side with fewer documents, or clusters, is not tested
 # The log-log model's a. Fits to real corpora give 3 to 6, over which power hardly changes. Within
 # a cluster, the bursts that its parts share cancel out, so less damping is better.
-_TAIL, _TAIL_WITHIN = 3.0, 10.0
+TAIL, _TAIL_WITHIN = 3.0, 10.0
 # Variances are estimated, and the tail is approximate. Without this margin, error rates in noise
 # are near the stated ones on average, and so above them in some corpora.
 _MARGIN = 1.07
@@ -39,13 +39,13 @@ class Damped:
     def of(cls, by_document: Cells, units: Units) -> "Damped":
         cells = units.merge(by_document)
         values, words = np.empty((4, len(cells.counts))), np.empty((2, len(cells.words)))
-        factor = ((_TAIL_WITHIN if units.crossing else _TAIL) - 1) / units.group_words.sum()
+        factor = ((_TAIL_WITHIN if units.crossing else TAIL) - 1) / units.group_words.sum()
         each_cell = cells.strata, cells.counts, cells.documents
         damp(cells.bounds, *each_cell, units.lengths, units.weights, factor, values, words)
         if units.crossing:
             # A cluster's main part leaves hardly any residual, but varies as its documents do.
             squares = units.merge(replace(by_document, counts=by_document.counts**2)).counts
-            scales = (_TAIL - 1) * cells.counts / units.documents[cells.strata]
+            scales = (TAIL - 1) * cells.counts / units.documents[cells.strata]
             values[3] = np.maximum(values[3], values[2] / cells.counts**2 * squares / (scales + 1))
         return cls(cells, values, *words)
 

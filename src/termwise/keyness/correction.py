@@ -29,19 +29,16 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
         )
         scaled.append(p_values / weights[kinds[places], groups])
     ends = np.cumsum([len(one) for one in scaled])
-    parts = np.split(benjamini_hochberg(np.concatenate(scaled), all_weights), ends[:-1])
-    # A heavy weight could put q below p, and so make a word hold whose interval includes 0.
-    return [
-        replace(
-            one,
-            pairs=one.pairs.with_columns(
-                pl.Series(
-                    "q_value", np.maximum(q, one.pairs["p_value"].to_numpy()), nan_to_null=True
-                )
-            ),
-        )
-        for one, q in zip(comparisons, parts, strict=True)
-    ]
+    together = np.concatenate(scaled)
+    del scaled  # these arrays are the peak of a large run's memory
+    parts = np.split(benjamini_hochberg(together, all_weights), ends[:-1])
+    results = []
+    for one, q in zip(comparisons, parts, strict=True):
+        # A heavy weight could put q below p, and so make a word hold whose interval includes 0.
+        np.maximum(q, one.pairs["p_value"].to_numpy(), out=q)
+        q_values = pl.Series("q_value", q, nan_to_null=not one.tested.all())
+        results.append(replace(one, pairs=one.pairs.with_columns(q_values)))
+    return results
 
 
 def _weights(holders: Ints, shares: Floats) -> Floats:

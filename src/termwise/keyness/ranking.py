@@ -6,7 +6,7 @@ import polars as pl
 from termwise.base.arrays import Floats
 from termwise.keyness.classic import MEASURES, TwoByTwo
 from termwise.keyness.comparison import RATIOS, Comparison
-from termwise.keyness.contrasts import poisson_test
+from termwise.keyness.contrasts import TAIL, poisson_test
 from termwise.keyness.correction import HOLDS
 from termwise.scoring.frex import Frex
 
@@ -37,7 +37,7 @@ def rank_words(
     if method == "counts":
         rows = _with_raw_ranks(rows, comparison)
     else:
-        rows = _with_parts(rows, comparison.span, shared_out)
+        rows = _with_parts(rows, comparison, shared_out)
     if method in MEASURES:
         rows = rows.with_columns(score=MEASURES[method](two_by_two(rows, comparison.words)))
     return in_order(rows, method, frequency_weight, alphabet)
@@ -87,18 +87,21 @@ def _with_rough_tests(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFram
 
 
 def _with_parts(
-    rows: pl.DataFrame, span: float, shared_out: tuple[Floats, Floats] | None
+    rows: pl.DataFrame, comparison: Comparison, shared_out: tuple[Floats, Floats] | None
 ) -> pl.DataFrame:
     """FREX's two parts for the candidates, each from 0 to 1.
 
-    Frequency is the log of a word's documents, over that of the group's commonest candidate.
+    Frequency is the log of a word's damped uses, over that of the group's commonest candidate.
     Exclusivity is the group's share of the two sides' rates less the other's, (ρ - 1) / (ρ + 1),
     at the least ratio ρ in the interval. These stand in for ranks, which a thousand scraps from a
     few odd documents would crowd.
     """
-    # Among a few long texts many words are in every one, so counts break ties.
-    uses = pl.col("documents") - 1 / (1 + pl.col("count"))
-    least = pl.col("log_ratio_low").cast(pl.Float64) * span
+    # The documents that hold a word are damped as if each had the mean count and the mean length.
+    shares = comparison.words / comparison.documents / comparison.words.sum()
+    count, documents = pl.col("count"), pl.col("documents")
+    scale = (TAIL - 1) * (count + pl.col("count_elsewhere")) * pl.lit(shares).gather("group")
+    uses = count * (scale + 1) / (count / documents + scale)
+    least = pl.col("log_ratio_low").cast(pl.Float64) * comparison.span
     if shared_out is not None:
         own_uses, ratios = (pl.lit(pl.Series(one[rows["word"].to_numpy()])) for one in shared_out)
         uses, least = pl.min_horizontal(uses, own_uses), least.clip(upper_bound=ratios.clip(1e-6))

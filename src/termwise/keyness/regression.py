@@ -7,8 +7,11 @@ import numpy as np
 
 from termwise.base.arrays import Floats, Ints
 
-_RIDGE = 1e-10
+_RIDGE = 1e-12
 _LONGEST_STEP = 4.0  # in log odds
+_STALE = 0.25
+_SETTLED = 1e-3  # in log odds
+_SEPARATED = 1e-7  # a variance
 _MOST_STEPS = 100
 
 
@@ -62,12 +65,15 @@ class BlockRegression:
 
         shares = shares.clip(1e-12, 1 - 1e-12)
         log_odds = np.log(shares / (1 - shares))
-        least = loss(log_odds)
+        least, used = loss(log_odds), np.zeros(len(labels))
         for _ in range(_MOST_STEPS):
             variances = shares * (1 - shares)
-            weighted = BlockRegression(self.blocks, self.covariates, self.weights * variances)
-            step = weighted.fit(((labels - shares) / variances)[:, None])[:, 0]
-            settled = np.abs(step * variances).max() < 1e-2 * variances.mean() + 1e-9
+            # The cross products are most of the work, and serve until the variances have moved.
+            if np.max(np.abs(variances - used) / (variances + used)) > _STALE:
+                used = variances
+                weighted = BlockRegression(self.blocks, self.covariates, self.weights * used)
+            step = weighted.fit(((labels - shares) / used)[:, None])[:, 0]
+            settled = np.all((np.abs(step) < _SETTLED) | (variances < _SEPARATED))
             step /= max(np.abs(step[variances > 1e-4]).max(initial=0) / _LONGEST_STEP, 1)
             while (trial := loss(log_odds + step)) > least and np.abs(step).max() > 1e-6:
                 step /= 2
