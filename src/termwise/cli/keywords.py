@@ -70,7 +70,7 @@ def keywords(
     from termwise.keyness.clusters import AUTHOR_COLUMN
     from termwise.keyness.printing import example_grids, keyword_grids
 
-    check_share("--frequency-weight", frequency_weight)
+    check_share("frequency_weight", frequency_weight)
     output.check()
     asked = Arguments(
         by=by,

@@ -13,7 +13,7 @@ from termwise.keyness.regression import BlockRegression
 from termwise.keyness.units import Units
 
 _GROUPS_AT_ONCE = 32
-_COMMON = 20  # a word in one of so many strata gets a regression, which would gain others little
+_COMMON = 10  # a word in one of so many strata gets a regression, which would gain others little
 _DENSE_CELLS = 250_000
 _NEGLIGIBLE = 0.01  # a residual below this share of its usual size counts no unit
 _ENOUGH_WITHIN = 1 / 3  # of a label's variance

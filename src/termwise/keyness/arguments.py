@@ -1,6 +1,5 @@
 """The arguments of `termwise.keywords` that say what to compare."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +7,13 @@ from typing import Any
 import polars as pl
 
 from termwise.base.errors import TermwiseError
-from termwise.base.names import loosely
+from termwise.base.names import loosely, matching
 from termwise.columns.formulas.formula import Formula
 from termwise.columns.groups import Groups, as_labels, column_labels
 from termwise.corpus.corpus import Corpus
 from termwise.io.frames import as_series, column_list, find_column
 
 _DEEPEST = 10  # levels of a hierarchy
-_BINS = r":(year|decade|month|week|day|quarter|\w+iles?)$"
 # Each argument that asks a question, and those that cannot go with it.
 _EXCLUDES = {
     "by": ["groups", "tags", "against"],
@@ -50,8 +48,6 @@ class Arguments:
             )
         if "window" in given and "near" not in given:
             raise TermwiseError("`window=` goes with `near=`.")
-        if isinstance(self.along, str) and re.search(_BINS, self.along):
-            raise TermwiseError("`along=` takes a column as it is. For bins, use `by=`.")
         for first, others in _EXCLUDES.items():
             if first in given and (both := [name for name in others if name in given]):
                 raise TermwiseError(f"Give either `{first}=` or `{both[0]}=`, and not both.")
@@ -73,7 +69,8 @@ class Arguments:
         by = self.by
         if isinstance(by, str):
             by = column_list(by, columns)
-        if by is not None and not (_are_names(by) and 0 < len(by) <= _DEEPEST):
+        are_names = isinstance(by, list | tuple) and all(isinstance(name, str) for name in by)
+        if by is not None and not (are_names and 0 < len(by) <= _DEEPEST):
             raise TermwiseError(
                 f"`by=` names 1 to {_DEEPEST} columns. For a label a document, use `groups=`."
             )
@@ -83,31 +80,20 @@ class Arguments:
         """That of `adjust`; it has no terms if nothing is held equal."""
         if self.adjust is None:
             return Formula()
-        if isinstance(self.adjust, str):
-            formula = Formula.read(self.adjust, columns, "adjust")
-        elif _are_names(self.adjust):
-            formula = Formula.of_columns(
-                [find_column(one, columns, "`adjust=`") for one in self.adjust]
-            )
-        else:
-            raise TermwiseError(
-                '`adjust=` takes a formula such as "party + s(year)", or a list of columns; '
-                f"got a {type(self.adjust).__name__}."
-            )
+        formula = Formula.read(self.adjust, columns, "adjust")
         if not formula.terms:
             raise TermwiseError('`adjust=` names no column. Write them as in "party + s(year)".')
         return formula
-
-
-def _are_names(given: Any) -> bool:
-    return isinstance(given, list | tuple) and all(isinstance(name, str) for name in given)
 
 
 def column_of(corpus: Corpus, source: Any, argument: str) -> pl.Series:
     """A column by name, or values for each row of the input or for each document kept."""
     what = f"`{argument}=`"
     if isinstance(source, str):
-        return corpus.metadata[find_column(source, corpus.metadata.columns, what)]
+        columns = corpus.metadata.columns
+        if not matching(source, columns) and matching(source.rpartition(":")[0], columns):
+            raise TermwiseError(f"{what} takes a column as it is. For bins, use `by=`.")
+        return corpus.metadata[find_column(source, columns, what)]
     values = as_series(source, what)
     return values.gather(corpus.match_rows(source, len(values), what)).alias(values.name or "value")
 

@@ -47,4 +47,5 @@ def _weights(holders: Ints, shares: Floats) -> Floats:
     reach = holders * -np.log(shares)
     # With under three holders expected on the smaller side, only a huge difference could show.
     expected = holders * shares
-    return np.clip(reach - 4, 0.05, 4) * np.clip(expected / 3, 0.1, 1)  # type: ignore[no-any-return]
+    weights: Floats = np.clip(reach - 4.0, 0.05, 4) * np.clip(expected / 3, 0.1, 1)
+    return weights

@@ -91,8 +91,8 @@ def keywords(
     ['rises', 'falls']
     """
     check_corpus(corpus)
-    check_choice("`method=`", method, METHODS)
-    check_share("`frequency_weight=`", frequency_weight)
+    check_choice("method", method, METHODS)
+    check_share("frequency_weight", frequency_weight)
     asked = Arguments(
         by=by,
         groups=groups,

@@ -129,7 +129,8 @@ def _leave_out(
     corpus: Corpus, covariates: dict[str, Bools], others: dict[str, Bools]
 ) -> tuple[Bools, pl.DataFrame]:
     """The documents that lack nothing, and each row that is left out with its first reason."""
-    kept, left_out = np.ones(len(corpus), np.bool_), {}
+    kept = np.ones(len(corpus), np.bool_)
+    left_out: dict[str, Ints] = {}
     for what, lacks in (*others.items(), *covariates.items()):
         left_out.setdefault(f"no {what}", corpus.rows[lacks & kept])
         kept &= ~lacks
