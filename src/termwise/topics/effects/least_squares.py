@@ -115,7 +115,7 @@ def _variance_components(residuals: Floats, units: Ints, freedom: int) -> tuple[
     """Each topic's variance within units and between them, by the method of moments."""
     squares, sizes = _squares(residuals), np.bincount(units)
     sums = _by_unit(np.ones(len(units)), units) @ residuals
-    between = (_squares(sums) - squares) / max(sizes @ (sizes - 1), 1)
+    between = (_squares(sums) - squares) / max(int(sizes @ (sizes - 1)), 1)
     between = np.clip(between, 0, squares / freedom)
     return squares / freedom - between, between
 
