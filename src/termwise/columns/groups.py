@@ -11,6 +11,7 @@ from termwise.base.limits import MAX_GROUPS
 from termwise.base.names import listed, loosely, matching, suggestion
 from termwise.base.notes import note
 from termwise.columns.bins import binned
+from termwise.columns.scales import known_scale
 from termwise.io.frames import as_series, as_text, find_column, tidy_text
 
 # With more values than this, a column in which nearly every value occurs once is an identifier.
@@ -65,7 +66,7 @@ def as_labels(values: Any) -> Groups:
         .group_by("key")
         .agg(pl.first("name", "value"), spellings=pl.len())
     )
-    order = _natural_order(pl.col("key")) if series.dtype == pl.String else [pl.col("value")]
+    order = _natural_order(groups["key"]) if series.dtype == pl.String else [pl.col("value")]
     groups = groups.sort(order).with_row_index("code")
     seen = seen.join(groups.select("key", "code"), on="key")
     codes = series.replace_strict(seen["value"], seen["code"], default=-1, return_dtype=pl.Int64)
@@ -74,8 +75,11 @@ def as_labels(values: Any) -> Groups:
     return Groups(groups["name"].to_list(), codes.to_numpy(writable=True))
 
 
-def _natural_order(key: pl.Expr) -> list[pl.Expr]:
-    """Numbers by value, then text with "wave 2" before "wave 10"."""
+def _natural_order(keys: pl.Series) -> list[pl.Expr]:
+    """A known scale in its order. Otherwise numbers by value, then "wave 2" before "wave 10"."""
+    key = pl.col(keys.name)
+    if scale := known_scale(keys):
+        return [key.cast(pl.Enum(scale))]
     number = key.cast(pl.Float64, strict=False)
     padded = key.str.replace_all(r"[0-9]+", "0" * 20 + "$0").str.replace_all(r"0*([0-9]{20})", "$1")
     return [number.is_null(), number, padded, key]
