@@ -95,6 +95,8 @@ def test_adjusting_removes_a_confounders_words_and_keeps_the_groups():
 def test_groups_that_the_covariates_separate_get_a_message():
     with pytest.raises(tw.TermwiseError, match="With copy held equal there is nothing to compare"):
         tw.keywords(confounded(), "party", adjust="copy")
+    with pytest.raises(tw.TermwiseError, match="it settles day"):
+        tw.keywords(dated(), along="day", adjust="day")
     kinds = np.arange(300) // 100
     groups = np.where(kinds == 2, "c", np.array(["a", "b"])[np.arange(300) % 2])
     result = tw.keywords(boosted([np.ones(300)], kind=kinds), groups=groups, adjust="C(kind)")

@@ -165,7 +165,8 @@ class TrendContrast(AdjustedContrast):
             spreads**2 * (weights @ above**2),
             spreads**2 * (weights @ below**2),
         )
-        super().__init__(units, regression, np.arange(2), both, usual, moments)
+        # Values were rounded, so larger residuals than a label's count as none.
+        super().__init__(units, regression, np.arange(2), both, 3 * usual, moments)
         self._spreads = np.hstack([spreads, spreads**2], dtype=np.float32)
         self._usual_spread = weights @ spreads[:, 0] ** 2 / (weights @ spreads[:, 0])
         if self.tested.all():

@@ -67,7 +67,7 @@ def scale_of(column: pl.Series, kept: Bools) -> Scale:
     elif lowest >= 0 and len(distinct) > 10 and has_long_tail:
         per, values = "doubling", np.log2(values + (distinct[1] if lowest == 0 else 0))
     else:
-        step = 10.0 ** np.floor(np.log10(span / 4))
+        step = 10.0 ** np.floor(np.log10(span / 3))
         step = max(step, 1) if np.all(distinct % 1 == 0) else step
         per, values = "step" if column.dtype == pl.Enum else f"{step:,.10g}", values / step
     return Scale(column, _tidied(values, kept), per)
