@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import termwise as tw
 from termwise.base.discoveries import benjamini_hochberg
 from termwise.keyness import comparison
-from termwise.keyness.contrasts import poisson_test
+from termwise.keyness.raw_counts import poisson_test
 from termwise.keyness.regression import BlockRegression
 
 

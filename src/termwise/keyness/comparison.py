@@ -15,8 +15,9 @@ from termwise.base.progress import progress
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.adjusted import adjusted_contrasts
-from termwise.keyness.contrasts import Contrast, Damped, ListContrast, PlainContrast
+from termwise.keyness.contrasts import Contrast, Damped, PlainContrast
 from termwise.keyness.damping import count_pairs
+from termwise.keyness.raw_counts import ListContrast
 from termwise.keyness.units import Labelling, Units
 from termwise.loglog.cells import Packing, Tally
 

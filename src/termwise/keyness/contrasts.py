@@ -21,8 +21,7 @@ FEWEST_UNITS = 5  # a side with fewer documents, or clusters, is not tested
 TAIL, _TAIL_WITHIN = 3.0, 10.0
 # Variances are estimated, and the tail is approximate. Without this margin, error rates in noise
 # are near the stated ones on average, and so above them in some corpora.
-_MARGIN = 1.07
-_USUAL_BURST = 5.0  # a dispersion that nine words in ten stay below, in articles and posts
+MARGIN = 1.07
 _TINY = 1e-100
 
 
@@ -73,7 +72,7 @@ class SideSums:
         own = (self.own - excess**2 * self.evenness) / np.maximum(1 - self.evenness, 0.1)
         own = np.maximum(own, self.least) / (self.expected + excess)
         pooled = self.pooled / self.expected + _TINY
-        jumps = _MARGIN * pooled * np.maximum(own.sum(axis=0) / pooled.sum(axis=0), 1)
+        jumps = MARGIN * pooled * np.maximum(own.sum(axis=0) / pooled.sum(axis=0), 1)
         # Damping takes more from long texts than from short ones: as much as is seen, within
         # what thinning would take.
         repeats = np.log((self.counts + _TINY) / (self.damped + _TINY))
@@ -149,51 +148,3 @@ class PlainContrast:
             self._imbalance[groups],
         )
         return sides.test(damped.elasticity[words], damped.length_elasticity[words])
-
-
-class ListContrast:
-    """Group 0 against a frequency list, which is the one document of group 1.
-
-    A list has only raw counts, so nothing is damped, and both sides are taken to be as bursty as
-    the group's own units show a word to be.
-    """
-
-    def __init__(self, units: Units) -> None:
-        self._units, self._words = units, units.group_words
-        self.groups: Ints = np.arange(1)
-        self.units = np.bincount(units.groups, units.sizes)[:1].astype(int)
-        self.tested = self.units >= FEWEST_UNITS
-
-    def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
-        counts, dispersions = raw_rates(damped.cells, self._units)
-        counts, dispersions = counts[words].T, dispersions[words, 0]
-        # A word that is scarcer than the list expects may have missed its bursts.
-        expected = counts[1] * self._words[0] / self._words[1]
-        unseen = np.maximum(_USUAL_BURST, expected / self.units)
-        dispersions = np.where(counts[0] < expected, np.maximum(dispersions, unseen), dispersions)
-        return poisson_test(counts, self._words[:, None], _MARGIN * dispersions)
-
-
-def raw_rates(cells: Cells, units: Units) -> tuple[Floats, Floats]:
-    """Words × groups of counts, and of their dispersions: Σ residual² / count, at least 1."""
-    words, squares = units.group_words, np.bincount(units.groups, units.sizes * units.lengths**2)
-    places = cells.owners() * len(words) + units.groups[cells.strata]
-    uses = cells.counts * cells.documents.astype(float)
-    counts, by_count, by_length = (
-        np.bincount(places, uses * factor, len(cells.words) * len(words))
-        .reshape(-1, len(words))
-        .astype(float)
-        for factor in (1, cells.counts, units.lengths[cells.strata])
-    )
-    rates = counts / words
-    residuals = by_count - 2 * rates * by_length + rates**2 * squares
-    residuals /= np.maximum(1 - squares / words**2, 0.1)
-    return counts, np.maximum(residuals / np.maximum(counts, 1), 1)
-
-
-def poisson_test(counts: Floats, words: Floats, dispersions: Floats) -> Floats:
-    """`SideSums.test` on raw counts, given the two sides' words and the counts' dispersions."""
-    rates, jumps = (np.ascontiguousarray(one / words) for one in (counts, dispersions))
-    found = np.empty((4, len(dispersions)))
-    score_test(rates, rates, jumps, np.zeros(len(dispersions)), np.ones(len(dispersions)), found)
-    return found

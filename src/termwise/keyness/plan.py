@@ -10,7 +10,8 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import matching
 from termwise.columns.formulas.design import Design
 from termwise.columns.formulas.formula import Formula, find_missing
-from termwise.columns.groups import Groups, check_group_count
+from termwise.columns.groups import Groups, check_group_count, label_keys
+from termwise.columns.scales import known_scale
 from termwise.columns.tags import as_tags, note_tags
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.near import WINDOW, Surroundings
@@ -154,8 +155,10 @@ def _two_sides(corpus: Corpus, reference: Reference | None, kept: Bools) -> Grou
 def _is_ordered(corpus: Corpus, name: str) -> bool:
     if not (found := matching(name, corpus.metadata.columns)):
         return True  # bins
-    kind = corpus.metadata[found[0]].dtype
-    return kind.is_numeric() or kind.is_temporal() or kind == pl.Enum
+    column = corpus.metadata[found[0]]
+    if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Enum:
+        return True
+    return known_scale(label_keys(column)) is not None
 
 
 def _matrix(formula: Formula, covariates: pl.DataFrame, rows: Ints, used: Bools) -> Floats:

@@ -6,8 +6,9 @@ import polars as pl
 from termwise.base.arrays import Floats
 from termwise.keyness.classic import MEASURES, TwoByTwo
 from termwise.keyness.comparison import RATIOS, Comparison
-from termwise.keyness.contrasts import TAIL, poisson_test
+from termwise.keyness.contrasts import TAIL
 from termwise.keyness.correction import HOLDS
+from termwise.keyness.raw_counts import poisson_test
 from termwise.scoring.frex import Frex
 
 METHODS = ("loglog", "counts", *MEASURES)

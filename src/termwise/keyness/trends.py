@@ -5,8 +5,8 @@ import polars as pl
 from scipy.special import gammaincinv
 
 from termwise.keyness.comparison import tallies
-from termwise.keyness.contrasts import raw_rates
 from termwise.keyness.findings import Findings
+from termwise.keyness.raw_counts import raw_rates
 from termwise.keyness.units import Labelling, Units
 
 _MOST_BINS = 16
