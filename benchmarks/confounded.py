@@ -10,7 +10,7 @@ from benchmarks.corpora import labelled_texts
 from benchmarks.tables import print_table
 
 CORPORA = ["newsgroups", "de_10kgnad", "banking77"]
-MOST_DOCUMENTS = 2000
+MAX_DOCUMENTS = 2000
 
 
 def designs(categories):
@@ -60,7 +60,7 @@ def main(draws):
     everything, frames = [], labelled_texts()
 
     def row(name):
-        frame = frames[name].sample(min(frames[name].height, MOST_DOCUMENTS), seed=0)
+        frame = frames[name].sample(min(frames[name].height, MAX_DOCUMENTS), seed=0)
         corpus, cells = tw.Corpus.from_frame(frame, "text"), {"Corpus": name}
         categories = corpus.metadata["label"].rank("dense").to_numpy().astype(int) - 1
         for title, design in designs(categories).items():

@@ -10,7 +10,7 @@ from benchmarks.tables import print_table
 
 SPLITS = 3
 METHODS = ["loglog", "g2", "log-odds", "counts"]
-FEWEST_DOCUMENTS = 60  # in a group that is judged
+MIN_DOCUMENTS = 60  # in a group that is judged
 
 
 def corpora():
@@ -63,7 +63,7 @@ def judge(top, unseen, groups):
 
 def measure(frame):
     sizes = frame["label"].drop_nulls().value_counts()
-    groups = sizes.filter(pl.col("count") >= FEWEST_DOCUMENTS)["label"]
+    groups = sizes.filter(pl.col("count") >= MIN_DOCUMENTS)["label"]
     figures = []
     for seed in range(SPLITS):
         seen, unseen = halves(frame, seed)

@@ -12,7 +12,7 @@ _HOMES = {
     "threads": "base.executor",
     "quiet": "base.progress",
     "Corpus": "corpus.corpus",
-    "read": "corpus.read",
+    "read": "corpus.reading.read",
     "fit_loglog": "loglog.fit",
     "keywords": "keyness.keywords",
     "frex": "scoring.frex",
@@ -23,7 +23,7 @@ _HOMES = {
     "choose_k": "topics.choose",
     "preview_pruning": "topics.diagnostics",
     "load": "loading",
-    "Concordance": "corpus.concordance",
+    "Concordance": "corpus.search.concordance",
     "Keywords": "keyness.result",
     "Labels": "labels.result",
     "Terms": "profiles.terms",
@@ -39,9 +39,9 @@ if TYPE_CHECKING:
     from termwise.base.errors import TermwiseError as TermwiseError
     from termwise.base.executor import threads as threads
     from termwise.base.progress import quiet as quiet
-    from termwise.corpus.concordance import Concordance as Concordance
     from termwise.corpus.corpus import Corpus as Corpus
-    from termwise.corpus.read import read as read
+    from termwise.corpus.reading.read import read as read
+    from termwise.corpus.search.concordance import Concordance as Concordance
     from termwise.keyness.keywords import keywords as keywords
     from termwise.keyness.result import Keywords as Keywords
     from termwise.labels.label import label as label

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import termwise as tw
-from termwise.corpus.near import ELSEWHERE, NEAR, Surroundings
+from termwise.corpus.search.near import ELSEWHERE, NEAR, Surroundings
 
 
 def bags(corpus):

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import termwise as tw
 from termwise.base import limits
-from termwise.corpus import repeats
+from termwise.corpus.repeats import passages as repeats
 
 FOOTER = "share this on facebook twitter digg stumble newsvine or permalink"
 JOKE = "zeppelin marmalade festival tickets vanish quickly so the council must plan"

@@ -14,7 +14,7 @@ from xopen import zstd
 import termwise as tw
 from termwise.base.notes import collect_notes
 from termwise.columns.groups import as_labels, column_labels
-from termwise.corpus.reference import read_reference
+from termwise.corpus.reading.reference import read_reference
 
 SIDES = ["north", "south"] * 6
 TEXTS = [f"the {'orchard apples' if side == 'north' else 'harbour tide'}" for side in SIDES]

@@ -6,7 +6,7 @@ from scipy import sparse
 from simulated import bursty_counts
 
 import termwise as tw
-from termwise.corpus.matrices import check_counts, cut_into_chunks
+from termwise.corpus.reading.matrices import check_counts, cut_into_chunks
 from termwise.loglog import cells
 from termwise.loglog.likelihood import Likelihood
 

@@ -6,7 +6,7 @@ from scipy import optimize, sparse, stats
 from simulated import as_corpus, bursty_counts
 
 import termwise as tw
-from termwise.corpus import matrices
+from termwise.corpus.reading import matrices
 from termwise.loglog.laws import log_likelihoods
 from termwise.profiles.baselines import MODELS, fit_laws
 

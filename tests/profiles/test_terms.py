@@ -8,7 +8,7 @@ from scipy import stats
 from simulated import as_corpus, bursty_counts, themed_texts
 
 import termwise as tw
-from termwise.corpus import matrices
+from termwise.corpus.reading import matrices
 from termwise.loglog.bands import Bands, fit_banded
 from termwise.loglog.fit import tally_matrix
 from termwise.profiles.terms import in_vocabulary_order, word_histograms

@@ -15,8 +15,8 @@ def test_planted_topics_come_back_and_topics_of_noise_do_not(fitted):
 
 
 def test_refits_of_a_large_corpus_see_a_sample_and_its_commonest_words(monkeypatch):
-    monkeypatch.setattr(stability, "_MOST_CELLS", 15_000)
-    monkeypatch.setattr(stability, "_MOST_WORDS", 80)
+    monkeypatch.setattr(stability, "_MAX_CELLS", 15_000)
+    monkeypatch.setattr(stability, "_MAX_WORDS", 80)
     planted = plant(documents=1000)
     topics = tw.fit_topics(planted.corpus, 4, "arm")
     assert stability.match(planted.topics, topics.topic_word)[1].min() > 0.99

@@ -28,8 +28,8 @@ _OPTIONS = {
     # Full fastmath would make every check for NaN or infinity false.
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
-_IMPORT = re.compile(rb"^from termwise\.([\w.]+) import", re.MULTILINE)
-_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"\nfrom (termwise\.[\w.]+) import")
+_ROOT = Path(__file__).parents[2]
 _CHECKSUM = "checksum"
 _loading = threading.Lock()
 
@@ -114,34 +114,34 @@ class Locator:
         return "kernel"
 
 
+@cache
 def _folder(function: Callable[..., Any]) -> Path:
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("termwise")
-    return Path(root, f"{function.__name__}-{_fingerprint(Path(function.__code__.co_filename))}")
+    return Path(root, f"{function.__name__}-{_fingerprint(function.__module__)}")
 
 
 @cache
-def _fingerprint(file: Path) -> str:
-    """Of the versions, a kernel's file, and all that it imports from termwise, however deeply.
+def _fingerprint(module: str) -> str:
+    """Of the versions, a kernel's module, and all that it imports from termwise, however deeply.
 
     Numba alone would notice a change in the kernel's own file only.
     """
     digest = hashlib.sha256(f"{__version__} {numba.__version__}".encode())
-    files = [file]
-    for one in files:  # which grows
+    modules = [module]
+    for one in modules:  # which grows
         content, imported = _read_source(one)
         digest.update(content)
-        files += [other for other in imported if other not in files]
+        modules += [other for other in imported if other not in modules]
     return digest.hexdigest()[:16]
 
 
 @cache
-def _read_source(file: Path) -> tuple[bytes, list[Path]]:
-    content = file.read_bytes()
-    imported = []
-    for module in _IMPORT.findall(content):
-        path = _PACKAGE.joinpath(*module.decode().split("."))
-        imported += sorted(path.glob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
-    return content, imported
+def _read_source(module: str) -> tuple[bytes, list[str]]:
+    """A hash of the source of a module or a package, and the modules that it imports."""
+    path = _ROOT.joinpath(*module.split("."))
+    files = sorted(path.glob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
+    source = b"".join(file.read_bytes() for file in files)
+    return hashlib.sha256(source).digest(), [name.decode() for name in _IMPORT.findall(source)]
 
 
 def _checksum(folder: Path) -> str:

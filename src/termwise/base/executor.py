@@ -14,7 +14,7 @@ from typing import TypeVar
 from termwise.base.errors import TermwiseError, check_whole
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _THREAD_NAME = "termwise"
 _limit: ContextVar[int | None] = ContextVar("threads", default=None)
@@ -65,7 +65,7 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def stream(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
     """Yield `function(item)` in order, computed on threads that run only a few items ahead."""
     remaining = iter(items)
     first = list(islice(remaining, 2))
@@ -76,7 +76,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         return
     # A pool for each call leaves no idle threads behind, which keeps forking safe.
     pool = ThreadPoolExecutor(workers, thread_name_prefix=_THREAD_NAME)
-    pending: deque[Future[Result]] = deque()
+    pending: deque[Future[Value]] = deque()
     try:
         for item in chain(first, remaining):
             pending.append(pool.submit(copy_context().run, function, item))
@@ -88,7 +88,7 @@ def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         pool.shutdown(cancel_futures=True)
 
 
-def run_each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def run_each(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
     """`[function(item) for item in items]`, on threads."""
     return list(stream(function, items))
 

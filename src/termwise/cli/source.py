@@ -82,7 +82,7 @@ class Source(WordFlags):
     ] = None
 
     def read(self, **more: Any) -> "Corpus":
-        from termwise.corpus.read import read
+        from termwise.corpus.reading.read import read
 
         if self.scheduler:  # Dask logs a traceback for faults that get a message of their own
             logging.disable(logging.ERROR)

@@ -19,15 +19,15 @@ from termwise.base.names import matching
 from termwise.base.notes import collect_notes, note
 from termwise.corpus.batches import Origin
 from termwise.corpus.chunks import Chunk
-from termwise.corpus.copies import surplus_copies
 from termwise.corpus.counting import Counted, with_duplicates
-from termwise.corpus.dictionary import count_lists
 from termwise.corpus.excerpts import Excerpt, excerpts
-from termwise.corpus.hits import Finder, term_hits
 from termwise.corpus.lookup import counted_forms, counts_over, places_in, term_finder
-from termwise.corpus.patterns import Patterns
+from termwise.corpus.repeats.copies import surplus_copies
 from termwise.corpus.rows import DUPLICATE, EXCLUDED, dropped_table, match_rows
-from termwise.corpus.search import search
+from termwise.corpus.search.dictionary import count_lists
+from termwise.corpus.search.hits import Finder, term_hits
+from termwise.corpus.search.patterns import Patterns
+from termwise.corpus.search.queries import search
 from termwise.corpus.second_look import Wanted, look_again, with_tokens
 from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import (

@@ -10,16 +10,16 @@ from termwise.base.arrays import Ints, Sparse
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.executor import check_not_forked
-from termwise.corpus.commonest import commonest_repeats
 from termwise.corpus.core import CorpusCore, checked_positions
 from termwise.corpus.excerpts import Excerpt
 from termwise.corpus.lookup import find_term
 from termwise.corpus.removed import in_words
+from termwise.corpus.repeats.commonest import commonest_repeats
 from termwise.corpus.second_look import whole_texts
 from termwise.corpus.vocabulary import term_matrix
 
 if TYPE_CHECKING:
-    from termwise.corpus.concordance import Concordance
+    from termwise.corpus.search.concordance import Concordance
 
 
 class Corpus(CorpusCore):
@@ -69,7 +69,7 @@ class Corpus(CorpusCore):
         >>> tw.Corpus.from_frame(frame, "answer").vocabulary
         ['too']
         """
-        from termwise.corpus.in_memory import from_frame
+        from termwise.corpus.reading.in_memory import from_frame
 
         return from_frame(frame, text, **options)
 
@@ -105,7 +105,7 @@ class Corpus(CorpusCore):
         >>> tw.Corpus.from_texts(["The old oak", "An oak, an elm"], language="en").vocabulary
         ['oak']
         """
-        from termwise.corpus.in_memory import from_texts
+        from termwise.corpus.reading.in_memory import from_texts
 
         return from_texts(texts, metadata, language, min_documents, **options)
 
@@ -135,7 +135,7 @@ class Corpus(CorpusCore):
         >>> tw.Corpus.from_counts([[2, 0], [1, 3]], ["oak", "elm"]).lengths.tolist()
         [2, 4]
         """
-        from termwise.corpus.in_memory import from_counts
+        from termwise.corpus.reading.in_memory import from_counts
 
         return from_counts(matrix, vocabulary, metadata, lengths)
 
@@ -263,7 +263,7 @@ class Corpus(CorpusCore):
         >>> len(uses) == int(corpus.counts[:, corpus.find_term("nurse")].sum())
         True
         """
-        from termwise.corpus.concordance import concordance
+        from termwise.corpus.search.concordance import concordance
 
         return concordance(self, word, window, sort)
 

@@ -19,15 +19,15 @@ from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
 from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.chunks import Chunk, tally
-from termwise.corpus.copies import find_copies, surplus_copies
-from termwise.corpus.edits import Edits
-from termwise.corpus.endings import Footers
 from termwise.corpus.forms import ChunkForms, Forms
 from termwise.corpus.removed import Passages, Removed
-from termwise.corpus.repeats import find_repeats
+from termwise.corpus.repeats.copies import find_copies, surplus_copies
+from termwise.corpus.repeats.edits import Edits
+from termwise.corpus.repeats.endings import Footers
+from termwise.corpus.repeats.passages import find_repeats
+from termwise.corpus.repeats.sequences import Sequences
+from termwise.corpus.repeats.shingles import SHINGLE
 from termwise.corpus.rows import EXCLUDED, NO_TEXT, dropped_table
-from termwise.corpus.sequences import Sequences
-from termwise.corpus.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.io.frames import rows_at, stacked, text_sizes
 from termwise.text.cleaning import Amounts

@@ -7,8 +7,8 @@ import polars as pl
 
 from termwise.base.arrays import Ints
 from termwise.base.ragged import expand
-from termwise.corpus.edits import Edits
-from termwise.corpus.hits import Finder
+from termwise.corpus.repeats.edits import Edits
+from termwise.corpus.search.hits import Finder
 from termwise.corpus.second_look import Wanted
 from termwise.text.tokens import Tokens, tokenise
 from termwise.text.words import WordRules

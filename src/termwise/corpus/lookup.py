@@ -12,8 +12,8 @@ from termwise.base.errors import TermwiseError
 from termwise.base.names import suggestion
 from termwise.corpus.batches import Origin
 from termwise.corpus.counting import Counted, count
-from termwise.corpus.dictionary import count_lists, find_list
-from termwise.corpus.search import nearest_words
+from termwise.corpus.search.dictionary import count_lists, find_list
+from termwise.corpus.search.queries import nearest_words
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
 from termwise.text.addresses import KIND_NAMES
 from termwise.text.numbering import Words

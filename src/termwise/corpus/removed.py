@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from termwise.base.arrays import Ints
 from termwise.base.display import counted
-from termwise.corpus.endings import MIN_WORDS
-from termwise.corpus.sequences import Sequences, Stretches
+from termwise.corpus.repeats.endings import MIN_WORDS
+from termwise.corpus.repeats.sequences import Sequences, Stretches
 from termwise.text.cleaning import Amounts
 from termwise.text.numbering import hash_runs
 

@@ -13,7 +13,7 @@ from termwise.base.arrays import Ints
 from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.counting import Counted
-from termwise.corpus.edits import Edits
+from termwise.corpus.repeats.edits import Edits
 from termwise.text.tokens import Tokens, prepared, tokenise
 from termwise.text.words import WordRules
 

@@ -17,7 +17,7 @@ from termwise.io.pieces import Needed, Table, is_needed
 from termwise.io.unpacking import read_bytes
 
 _BATCHES_A_RUN = 4  # at least; each run reads the file's index again
-_MOST_ROWS = 50_000  # in a batch, since texts that repeat take almost no room in the file
+_MAX_ROWS = 50_000  # in a batch, since texts that repeat take almost no room in the file
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def open_parquet(file: File) -> Table:
         rows, size = rows + group.num_rows, size + group.total_byte_size
         if size >= _BATCHES_A_RUN * limits.BATCH_BYTES or place + 1 == index.num_row_groups:
             batches = max(round(size / limits.BATCH_BYTES), 1)
-            batch_rows = min(rows // batches + 1, _MOST_ROWS)
+            batch_rows = min(rows // batches + 1, _MAX_ROWS)
             runs.append(_RowGroups(file, range(first, place + 1), batch_rows))
             first, rows, size = place + 1, 0, 0
     return Table(runs, typed=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.executor import blocks
-from termwise.keyness.contrasts import FEWEST_UNITS, Damped, SideSums, imbalance
+from termwise.keyness.contrasts import MIN_UNITS, Damped, SideSums, imbalance
 from termwise.keyness.damping import sum_weighted
 from termwise.keyness.regression import BlockRegression
 from termwise.keyness.units import Units
@@ -83,7 +83,7 @@ class AdjustedContrast:
         counted = regression.weights[:, None] > 0
         sides = np.maximum([residuals, -residuals], 0) * counted
         sizes = units.sizes @ (sides > _NEGLIGIBLE * usual)
-        self.units, self.tested = sizes[0], sizes.min(axis=0) >= FEWEST_UNITS
+        self.units, self.tested = sizes[0], sizes.min(axis=0) >= MIN_UNITS
         sides[sides < 1e-5 * usual] = 0  # rounding, or what is left of a separated label
         words, sizes = (one @ sides + 1e-100 for one in (units.exposures, units.sizes))
         self._lengths = units.exposures / units.sizes

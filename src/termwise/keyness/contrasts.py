@@ -15,7 +15,7 @@ from termwise.keyness.saddlepoint import score_test
 from termwise.keyness.units import Units
 from termwise.loglog.cells import Cells
 
-FEWEST_UNITS = 5  # a side with fewer documents, or clusters, is not tested
+MIN_UNITS = 5  # a side with fewer documents, or clusters, is not tested
 # The log-log model's a. Fits to real corpora give 3 to 6, over which power hardly changes. Within
 # a cluster, the bursts that its parts share cancel out, so less damping is better.
 TAIL, _TAIL_WITHIN = 3.0, 10.0
@@ -120,7 +120,7 @@ class PlainContrast:
         self._evenness = squares / self._words**2
         self._imbalance = imbalance(self._words / sizes, self._evenness - 1 / sizes)
         self.units = sizes[0].astype(int)
-        self.tested = sizes.min(axis=0) >= FEWEST_UNITS
+        self.tested = sizes.min(axis=0) >= MIN_UNITS
 
     def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
         units, cells = self._units, damped.cells

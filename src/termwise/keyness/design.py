@@ -10,7 +10,7 @@ from termwise.columns.tags import Tags
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.along import Scale
 from termwise.keyness.clusters import each_its_own, is_the_grouping
-from termwise.keyness.contrasts import FEWEST_UNITS
+from termwise.keyness.contrasts import MIN_UNITS
 from termwise.keyness.grouping import Grouping
 from termwise.keyness.reference import Reference
 from termwise.keyness.units import Labelling
@@ -57,7 +57,7 @@ class Study(Grouping):
             groups = np.where(groups < 0, np.where(among, 1, -1), 0)
             others = self.tags.members[:, self.tags.held_equal(family.start)]
             sizes = others[among].sum(axis=0)
-            others = others[:, (sizes >= FEWEST_UNITS) & (sizes < among.sum())]
+            others = others[:, (sizes >= MIN_UNITS) & (sizes < among.sum())]
             if others.size:
                 covariates = np.hstack([others, *([] if covariates is None else [covariates])])
                 covariates = covariates.astype(float)

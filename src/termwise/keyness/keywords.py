@@ -11,7 +11,7 @@ from termwise.base.names import listed
 from termwise.base.notes import collect_notes, note
 from termwise.corpus.corpus import Corpus, check_corpus
 from termwise.keyness.arguments import Arguments
-from termwise.keyness.contrasts import FEWEST_UNITS
+from termwise.keyness.contrasts import MIN_UNITS
 from termwise.keyness.findings import Findings, find
 from termwise.keyness.headings import per_unit
 from termwise.keyness.plan import plan
@@ -119,12 +119,12 @@ def _explain_untested(findings: Findings) -> None:
     question, groups = findings.design.question, findings.groups
     unit = "cluster" if question.cluster else "document"
     untested = groups.filter(~pl.col("tested"))
-    large = pl.min_horizontal("documents", "documents_elsewhere") >= FEWEST_UNITS
+    large = pl.min_horizontal("documents", "documents_elsewhere") >= MIN_UNITS
     if question.adjust and untested.height == groups.height and untested.filter(large).height:
         raise TermwiseError(
             f"With {question.adjust} held equal there is nothing to compare: it settles "
             f"{question.along or 'the group'} for nearly every {unit}, and a test needs "
-            f"{FEWEST_UNITS} on each side that are alike in it. Hold fewer columns equal."
+            f"{MIN_UNITS} on each side that are alike in it. Hold fewer columns equal."
         )
     if untested.height:
         held = " that are alike in what is held equal" if question.adjust or question.tags else ""
@@ -135,7 +135,7 @@ def _explain_untested(findings: Findings) -> None:
             advice = " If they are long, `segment=N` cuts them into passages of N words."
         note(
             f"Too few {unit}s to test {listed(untested['group'].to_list(), 5)}: a test needs "
-            f"{FEWEST_UNITS} on each side{held}, so these are only ranked, by raw counts.{advice}"
+            f"{MIN_UNITS} on each side{held}, so these are only ranked, by raw counts.{advice}"
         )
     if small := groups.filter("tested", pl.col("units") <= _LITTLE_POWER).height:
         note(

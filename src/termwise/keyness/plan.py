@@ -14,8 +14,8 @@ from termwise.columns.groups import Groups, check_group_count, label_keys
 from termwise.columns.scales import known_scale
 from termwise.columns.tags import as_tags, note_tags
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.near import WINDOW, Surroundings
 from termwise.corpus.rows import dropped_table
+from termwise.corpus.search.near import WINDOW, Surroundings
 from termwise.keyness.along import read_numbers, scale_of, sides
 from termwise.keyness.arguments import Arguments, column_of, labels_of
 from termwise.keyness.clusters import AUTHOR_COLUMN, any_crosses, find_authors, is_the_grouping

@@ -15,7 +15,7 @@ from termwise.keyness.headings import comparison, falls, heading, per_unit
 Row = dict[str, Any]
 
 _DETAILED_GROUPS = 3  # up to this many groups get a table each
-_FEW_GROUPS, _MOST_GROUPS = 30, 100  # beyond the first, untested groups get no line
+_FEW_GROUPS, _MAX_GROUPS = 30, 100  # beyond the first, untested groups get no line
 _LIST_ROWS = 100  # up to this many, a dictionary shows every list for every group
 _COUNTS = ("count", "documents", "count_elsewhere", "documents_elsewhere")
 _SCORES = {
@@ -83,9 +83,9 @@ def _overview(
     caption = f'{_HOLDING}. "Hold" counts those; a word in (brackets) does not hold.'
     if len(groups) > _FEW_GROUPS:  # such as speakers, of whom most are too small to test
         shown = [group for group in groups if group["tested"]] or groups
-        if len(groups) > min(len(shown), _MOST_GROUPS) and not question.ordered:
+        if len(groups) > min(len(shown), _MAX_GROUPS) and not question.ordered:
             shown = sorted(shown, key=lambda group: -group["documents"])
-        shown = shown[:_MOST_GROUPS]
+        shown = shown[:_MAX_GROUPS]
     if hidden := len(groups) - len(shown):
         caption += f" Not shown: {counted(hidden, 'more group')}. `target=` shows one."
     lines = [

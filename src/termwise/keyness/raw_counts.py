@@ -3,7 +3,7 @@
 import numpy as np
 
 from termwise.base.arrays import Floats, Ints
-from termwise.keyness.contrasts import FEWEST_UNITS, MARGIN, Damped
+from termwise.keyness.contrasts import MARGIN, MIN_UNITS, Damped
 from termwise.keyness.saddlepoint import score_test
 from termwise.keyness.units import Units
 from termwise.loglog.cells import Cells
@@ -22,7 +22,7 @@ class ListContrast:
         self._units, self._words = units, units.group_words
         self.groups: Ints = np.arange(1)
         self.units = np.bincount(units.groups, units.sizes)[:1].astype(int)
-        self.tested = self.units >= FEWEST_UNITS
+        self.tested = self.units >= MIN_UNITS
 
     def test(self, damped: Damped, words: Ints, groups: Ints) -> Floats:
         counts, dispersions = raw_rates(damped.cells, self._units)

@@ -16,7 +16,7 @@ from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 from termwise.io.frames import as_frame
 
-_MOST_WORDS = 100_000_000  # a longer list is scaled down to this, which is precise enough
+_MAX_WORDS = 100_000_000  # a longer list is scaled down to this, which is precise enough
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def with_reference(corpus: Corpus, against: Any) -> tuple[Corpus, Reference]:
     """`against` is a corpus, a path, or word counts as a mapping or a table."""
     name = None
     if isinstance(against, str | os.PathLike):
-        from termwise.corpus.reference import read_reference
+        from termwise.corpus.reading.reference import read_reference
 
         name, against = Path(against).name, read_reference(against, corpus)
     if not isinstance(against, Corpus):
@@ -101,7 +101,7 @@ def _with_list(corpus: Corpus, words: pl.DataFrame, name: str) -> tuple[Corpus, 
             f"The rarest word of {name} has {rarest:,.0f} uses. Words that it lacks are given as "
             "many, and its words are taken to fill the same share of a text as they do here."
         )
-    scale = min(1, _MOST_WORDS / total)
+    scale = min(1, _MAX_WORDS / total)
     counts = np.ceil(counts * scale).astype(np.int64)
     length = max(round(total * scale), counts.max())
     listed = Corpus.from_counts(counts[None], map(str, range(len(terms))), lengths=[length])

@@ -12,7 +12,7 @@ _LONGEST_STEP = 4.0  # in log odds
 _STALE = 0.25
 _SETTLED = 1e-3  # in log odds
 _SEPARATED = 1e-7  # a variance
-_MOST_STEPS = 100
+_MAX_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class BlockRegression:
         shares = shares.clip(1e-12, 1 - 1e-12)
         log_odds = np.log(shares / (1 - shares))
         least, used = loss(log_odds), np.zeros(len(labels))
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             variances = shares * (1 - shares)
             # The cross products are most of the work, and serve until the variances have moved.
             if np.max(np.abs(variances - used) / (variances + used)) > _STALE:

@@ -13,8 +13,8 @@ from termwise.base.arrays import Floats
 from termwise.base.compiled import helper, kernel
 
 _Z_95 = 1.959963984540054
-_LEAST_ELASTICITY = 1 / 3  # so bursts can at most treble a log ratio
-_FEWEST_JUMPS = 0.2  # with less on a side, an interval's end would be absurdly far, and is open
+_MIN_ELASTICITY = 1 / 3  # so bursts can at most treble a log ratio
+_MIN_JUMPS = 0.2  # with less on a side, an interval's end would be absurdly far, and is open
 _JUST_ABOVE_ZERO = 1e-9
 
 
@@ -43,7 +43,7 @@ def _deviate(own: float, other: float, log_odds: float) -> tuple[float, float]:
 @helper
 def _lowest_log_odds(own: float, other: float) -> float:
     """The lower end of the 95% interval, by Newton's method."""
-    if own < _FEWEST_JUMPS:
+    if own < _MIN_JUMPS:
         return -math.inf
     # Start from the Wilson-Hilferty bound on a Poisson mean, and the other side's normal error.
     own_error = -3 * math.log(max(1 - 1 / (9 * own + 4.5) - _Z_95 / math.sqrt(9 * own + 4.5), 0.2))
@@ -67,7 +67,7 @@ def _as_rate_ratio(ratio: float, elasticity: float, repeats: float) -> float:
     """
     if ratio >= 0:
         return ratio
-    return max(ratio / max(elasticity, _LEAST_ELASTICITY), ratio - math.log(max(repeats, 1.0)))
+    return max(ratio / max(elasticity, _MIN_ELASTICITY), ratio - math.log(max(repeats, 1.0)))
 
 
 @kernel

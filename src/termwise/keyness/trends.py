@@ -9,7 +9,7 @@ from termwise.keyness.findings import Findings
 from termwise.keyness.raw_counts import raw_rates
 from termwise.keyness.units import Labelling, Units
 
-_MOST_BINS = 16
+_MAX_BINS = 16
 _BIN_DOCUMENTS = 15
 _RUN_PAIRS = 1_000_000
 
@@ -23,11 +23,11 @@ def trend(findings: Findings, wanted: pl.DataFrame) -> pl.DataFrame:
     for family in design.families:
         families[family.start : family.stop] = family.start
     documents = pl.DataFrame({"family": families[design.membership[-1]], "x": design.scale.column})
-    n_bins = (pl.len() // _BIN_DOCUMENTS).clip(3, _MOST_BINS).cast(pl.Int64)
+    n_bins = (pl.len() // _BIN_DOCUMENTS).clip(3, _MAX_BINS).cast(pl.Int64)
     x = pl.col("x").to_physical()
     each_value = pl.when(x.n_unique() <= n_bins).then(x.rank("dense"))
     place = each_value.otherwise((x.rank() - 1) * n_bins // pl.len()).over("family")
-    key = pl.when(pl.col("family") >= 0).then(pl.col("family") * (_MOST_BINS + 1) + place)
+    key = pl.when(pl.col("family") >= 0).then(pl.col("family") * (_MAX_BINS + 1) + place)
     documents = documents.with_columns(bin=key.rank("dense").cast(pl.Int64).fill_null(0) - 1)
     middle = pl.col("x").sort().get(pl.len() // 2)
     bins = documents.filter(pl.col("bin") >= 0).group_by("bin").agg(pl.first("family"), middle)

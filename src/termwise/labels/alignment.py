@@ -16,7 +16,7 @@ from termwise.labels.matrix import TopicMatrix
 from termwise.labels.model import TopicModel
 from termwise.text.words import WordRules, fold
 
-LEAST_OVERLAP = 0.8
+MIN_OVERLAP = 0.8
 _MAIN_WORDS = 25
 _PLAIN_WORD = re.compile(r"\w+")
 
@@ -86,7 +86,7 @@ def check_overlap(importance: Floats, in_corpus: Ints, terms: pl.Series) -> None
     """Refuse a corpus that lacks the topics' main words. Rare words may well have been pruned."""
     lacking = np.where(in_corpus > 0, 0, importance)
     overlap = 1 - lacking.sum() / importance.sum()
-    if overlap < LEAST_OVERLAP:
+    if overlap < MIN_OVERLAP:
         worst = [int(word) for word in np.argsort(-lacking, kind="stable")[:5] if lacking[word]]
         raise TermwiseError(
             f"The corpus and the model's vocabulary overlap poorly: the corpus has only "

@@ -13,7 +13,7 @@ import polars as pl
 from termwise.base.arrays import Floats, Ints
 from termwise.labels.ranking import Ranking, best_words
 
-_LEAST_EFFECT = 1e-3  # stm's
+_MIN_EFFECT = 1e-3  # stm's
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def content_lists(
             lists.append(("interaction", topic, level, effects.interaction[a, k]))
 
     def best(values: Floats) -> Ints:
-        return best_words(values, (values > _LEAST_EFFECT).nonzero()[0], n, ranking.alphabet)
+        return best_words(values, (values > _MIN_EFFECT).nonzero()[0], n, ranking.alphabet)
 
     rows = [
         (*key, rank, ranking.terms[int(word)], values[word])

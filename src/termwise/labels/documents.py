@@ -10,7 +10,7 @@ import polars as pl
 from termwise.base.arrays import Sparse
 from termwise.base.errors import TermwiseError
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.read import read
+from termwise.corpus.reading.read import read
 from termwise.io.frames import as_frame
 from termwise.labels.model import TopicModel
 from termwise.text.words import WordRules

@@ -25,7 +25,7 @@ from termwise.scoring.frex import Frex, sum_rows
 _PRIOR_DOCUMENTS = 2
 _SAMPLE = 1000
 # Shares of the same documents correlate at over 0.9, and those of other documents at about 0.
-_LEAST_CORRELATION = 0.7
+_MIN_CORRELATION = 0.7
 
 
 class TopicUsage:
@@ -67,7 +67,7 @@ class TopicUsage:
         ours, theirs = self.estimate_shares(step), shares[::step]
         ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
         scale = np.sqrt(np.square(ours).sum() * np.square(theirs).sum())
-        return bool((ours * theirs).sum() > _LEAST_CORRELATION * scale)
+        return bool((ours * theirs).sum() > _MIN_CORRELATION * scale)
 
     def effective_documents(self, shares: Floats) -> Floats:
         """(Σ n)² / Σ n², where n is the number of a document's words that the topic gets."""

@@ -13,7 +13,7 @@ from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, check_share
 from termwise.base.executor import check_not_forked
 from termwise.base.notes import collect_notes, note
-from termwise.corpus.word_lists import as_terms
+from termwise.corpus.reading.word_lists import as_terms
 from termwise.labels import quality
 from termwise.labels.importers.files import read_vocabulary, read_word_counts
 from termwise.labels.importers.objects import adapt, library_of

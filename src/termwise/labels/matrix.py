@@ -19,7 +19,7 @@ from termwise.scoring.checks import (
     transposed,
 )
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _NAME = "The topic matrix"
 
@@ -78,7 +78,7 @@ class TopicMatrix:
         row, divisor = self._raw(self.kept[k]), float(self._divisors[self.kept[k]])
         return row if divisor == 1 else row / divisor
 
-    def map(self, function: Callable[[int], Result], rows: Ints | None = None) -> list[Result]:
+    def map(self, function: Callable[[int], Value], rows: Ints | None = None) -> list[Value]:
         """`function(k)` for each of `rows`, or for every row k, on threads."""
         wanted = np.arange(len(self)) if rows is None else rows
         parts, found = topic_blocks(len(wanted), self.n_words), []

@@ -9,7 +9,7 @@ from termwise.base.progress import progress
 
 # Smaller factors change nothing, and their products would be denormal, which is very slow.
 _NEGLIGIBLE = 1e-15
-_MOST_ROUNDS = 50
+_MAX_ROUNDS = 50
 _SETTLED = 2e-3  # the largest change of a share in a round
 _ROWS_A_TASK = 512
 
@@ -107,7 +107,7 @@ def _estimate(
     prior = 1 / len(sums)
     for document in range(len(shares)):
         own = shares[document]
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             _gather(
                 bounds[document], bounds[document + 1], columns, values, own, word_factors, sums
             )

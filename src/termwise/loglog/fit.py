@@ -13,7 +13,7 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.errors import TermwiseError, check_choice, check_share, check_whole
 from termwise.base.executor import run_each, stream
-from termwise.corpus.matrices import check_counts, cut_into_chunks
+from termwise.corpus.reading.matrices import check_counts, cut_into_chunks
 from termwise.loglog.cells import Packing, Tally
 from termwise.loglog.likelihood import Likelihood
 from termwise.loglog.model import LogLogModel

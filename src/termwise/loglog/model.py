@@ -10,7 +10,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.executor import blocks, run_each
 from termwise.base.files import PathLike
 from termwise.base.saved import Saved
-from termwise.corpus.matrices import check_counts
+from termwise.corpus.reading.matrices import check_counts
 from termwise.loglog.laws import log_likelihoods
 from termwise.loglog.likelihood import zero_step
 from termwise.loglog.probability import log_step, log_zero, saturating_weight

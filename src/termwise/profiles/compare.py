@@ -15,14 +15,14 @@ from termwise.base.progress import progress
 from termwise.base.result import Result
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus, check_corpus
-from termwise.corpus.shingles import SHINGLE
+from termwise.corpus.repeats.shingles import SHINGLE
 from termwise.loglog.laws import log_likelihoods
 from termwise.profiles.baselines import MODELS, OURS, fit_laws
 from termwise.profiles.printing import comparison_grids
 
-_FEWEST_SAMPLED = 20  # texts, however long they are
-_FEWEST_HELD_OUT = 10  # held-out texts; with fewer, a standard error means little
-_LEAST_DOCUMENTS = 2
+_MIN_SAMPLED = 20  # texts, however long they are
+_MIN_HELD_OUT = 10  # held-out texts; with fewer, a standard error means little
+_MIN_DOCUMENTS = 2
 _FREQUENCIES = {"under 0.1%": 0.0, "0.1% to 1%": 0.001, "1% to 10%": 0.01, "10% or more": 0.1}
 
 
@@ -125,17 +125,17 @@ def compare_models(
     check_whole("max_words", max_words)
     documents, texts = _sample(corpus, seed, max_words)
     n_texts = int(texts[-1]) + 1
-    if n_texts <= _LEAST_DOCUMENTS:
+    if n_texts <= _MIN_DOCUMENTS:
         raise TermwiseError(
-            f"Comparing models needs at least {_LEAST_DOCUMENTS + 1} different documents; got "
+            f"Comparing models needs at least {_MIN_DOCUMENTS + 1} different documents; got "
             f"{n_texts}. Cut long texts into passages with `segment=`."
         )
-    n_held_out = np.clip(round(held_out * n_texts), 1, n_texts - _LEAST_DOCUMENTS)
+    n_held_out = np.clip(round(held_out * n_texts), 1, n_texts - _MIN_DOCUMENTS)
     cut = int(np.searchsorted(texts, n_held_out))
     counts, lengths = _gather(corpus, documents), corpus.lengths[documents].astype(np.int64)
     # Choosing words by the training side alone leaks nothing, and leaves no model a word to guess.
     document_frequency = counts[cut:].getnnz(axis=0)
-    words = np.flatnonzero(document_frequency >= _LEAST_DOCUMENTS)
+    words = np.flatnonzero(document_frequency >= _MIN_DOCUMENTS)
     train, test = counts[cut:][:, words], counts[:cut][:, words]
     if not test.nnz:
         raise TermwiseError(
@@ -158,9 +158,9 @@ def compare_models(
         note(
             f"Fitted to {counted(train.shape[0], 'document')} and scored on "
             f"{counted(cut, 'other')}: {counted(text_tokens.sum(), 'token')} of the "
-            f"{counted(len(words), 'term')} in {_LEAST_DOCUMENTS} or more fitted documents."
+            f"{counted(len(words), 'term')} in {_MIN_DOCUMENTS} or more fitted documents."
         )
-        if n_held_out < _FEWEST_HELD_OUT:
+        if n_held_out < _MIN_HELD_OUT:
             note("So few held-out documents cannot tell the models apart; try `segment=`.")
     return ModelComparison(
         corpus,
@@ -183,7 +183,7 @@ def _sample(corpus: Corpus, seed: int, max_words: int) -> tuple[Ints, Ints]:
     fitting = np.searchsorted(
         np.cumsum(np.bincount(texts, corpus.lengths[order])), max_words, "right"
     )
-    kept = np.flatnonzero(texts < max(fitting, _FEWEST_SAMPLED))
+    kept = np.flatnonzero(texts < max(fitting, _MIN_SAMPLED))
     kept = kept[np.argsort(texts[kept], kind="stable")]
     return order[kept], texts[kept]
 
@@ -207,7 +207,7 @@ def _overall(by_text: dict[str, Floats], tokens: Ints) -> pl.DataFrame:
     for name, values in by_text.items():
         gaps = by_text[OURS] - values
         difference, error = gaps.sum() / total, None
-        if n >= _FEWEST_HELD_OUT:  # the standard error of a ratio of sums
+        if n >= _MIN_HELD_OUT:  # the standard error of a ratio of sums
             error = np.sqrt(np.sum((gaps - difference * tokens) ** 2) * n / (n - 1)) / total
         verdict = "worse" if difference > 0 else "better"
         if error is None or abs(difference) <= 2 * error:

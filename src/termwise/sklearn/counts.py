@@ -11,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from termwise.base.arrays import Ints, Sparse
-from termwise.corpus.matrices import check_counts
+from termwise.corpus.reading.matrices import check_counts
 
 
 class OnCounts(BaseEstimator):  # type: ignore[misc]

@@ -18,24 +18,24 @@ from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 from termwise.topics.kernels.padded import Rows
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 # A block is worth handing to a thread, and has several cells for each word that it returns.
-_LEAST_CELLS, _CELLS_A_WORD, _MOST_BLOCKS = 25_000, 5, 32
+_MIN_CELLS, _CELLS_A_WORD, _MAX_BLOCKS = 25_000, 5, 32
 
 
 class HeldBlocks:
-    def __init__(self, counts: Sparse, levels: int = 1, most: int = _MOST_BLOCKS) -> None:
-        worthwhile = counts.nnz / max(_LEAST_CELLS, _CELLS_A_WORD * counts.shape[1] * levels)
+    def __init__(self, counts: Sparse, levels: int = 1, most: int = _MAX_BLOCKS) -> None:
+        worthwhile = counts.nnz / max(_MIN_CELLS, _CELLS_A_WORD * counts.shape[1] * levels)
         number = 2 ** int(np.log2(np.clip(worthwhile, 1, most)))  # so that threads share evenly
         starts = np.searchsorted(counts.indptr, np.arange(number) * counts.nnz // number)
         cuts = [slice(*pair) for pair in pairwise(sorted({*starts.tolist(), counts.shape[0]}))]
         self._blocks = [(cut, Rows.of(counts[cut] if number > 1 else counts)) for cut in cuts]
 
     def map(
-        self, function: Callable[..., Result], *per_document: Any
-    ) -> Iterator[tuple[int, Result]]:
-        def call(block: tuple[slice, Rows]) -> tuple[int, Result]:
+        self, function: Callable[..., Value], *per_document: Any
+    ) -> Iterator[tuple[int, Value]]:
+        def call(block: tuple[slice, Rows]) -> tuple[int, Value]:
             cut, rows = block
             return len(rows), function(rows, *(array[cut] for array in per_document))
 
@@ -49,8 +49,8 @@ class StreamedBlocks:
     kept_words: Bools
 
     def map(
-        self, function: Callable[..., Result], *per_document: Any
-    ) -> Iterator[tuple[int, Result]]:
+        self, function: Callable[..., Value], *per_document: Any
+    ) -> Iterator[tuple[int, Value]]:
         numbers = np.where(self.kept_words, np.cumsum(self.kept_words) - 1, -1).astype(np.int32)
         starts = np.append(0, np.cumsum(self.kept_documents))
         arrays = (_OfKept(array, starts) for array in per_document)
@@ -70,8 +70,8 @@ class _OfKept:
 
 
 def _call_on_chunk(
-    function: Callable[..., Result], numbers: Ints, chunk: Chunk, kept: Bools, *arrays: Any
-) -> tuple[int, Result]:
+    function: Callable[..., Value], numbers: Ints, chunk: Chunk, kept: Bools, *arrays: Any
+) -> tuple[int, Value]:
     counts = chunk.renumbered(numbers).matrix(len(numbers))
     rows = Rows.of(counts if kept.all() else counts[kept])
     return len(rows), function(rows, *arrays)

@@ -14,7 +14,7 @@ from termwise.topics.em import WordParameters
 from termwise.topics.kernels.lasso import fit_lassos
 from termwise.topics.kernels.padded import FLOOR, Dense
 
-_LEAST_PENALTY = 1e-6
+_MIN_PENALTY = 1e-6
 
 
 class ContentWords:
@@ -38,7 +38,7 @@ class ContentWords:
             factors, penalties = self._factors[words], self._penalties[words]
             if choose:
                 slopes = own - frequencies[:, None, None] * _with_margins(totals[None])
-                factors[:], penalties[:] = 1, np.abs(slopes).max(axis=(1, 2)) + _LEAST_PENALTY
+                factors[:], penalties[:] = 1, np.abs(slopes).max(axis=(1, 2)) + _MIN_PENALTY
             fit_lassos(own, totals, frequencies, choose, penalties, factors, factors[0].copy())
             rates = factors[:, :-1, :-1] * factors[:, -1:, :-1] * factors[:, :-1, -1:]
             by_level[:, words] = (rates * frequencies[:, None, None]).transpose(1, 0, 2)

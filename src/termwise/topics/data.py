@@ -14,7 +14,7 @@ from termwise.topics.blocks import HeldBlocks, StreamedBlocks
 from termwise.topics.kernels.padded import Dense, Rows
 from termwise.topics.kernels.products import times
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ class TopicData(Totals):
         return int(self.word_documents.sum())
 
     def map(
-        self, function: Callable[..., Result], *per_document: Any, by_level: bool = False
-    ) -> Iterator[tuple[slice, Result]]:
+        self, function: Callable[..., Value], *per_document: Any, by_level: bool = False
+    ) -> Iterator[tuple[slice, Value]]:
         """Yield each block's documents, and `function(its counts, *its slice of each array)`.
 
         `by_level` gives each content level its own copy of the vocabulary, one after another.
@@ -148,9 +148,7 @@ def shuffled_ranks(hashes: Keys, seed: int) -> Ints:
     return np.argsort(np.argsort(keys))
 
 
-def _call_shifted(
-    function: Callable[..., Result], rows: Rows, offsets: Ints, *arrays: Any
-) -> Result:
+def _call_shifted(function: Callable[..., Value], rows: Rows, offsets: Ints, *arrays: Any) -> Value:
     return function(rows.shifted(offsets), *arrays)
 
 

@@ -18,9 +18,9 @@ from termwise.topics.data import TopicData
 from termwise.topics.fitted import FittedModel
 from termwise.topics.inputs import prepare_inputs
 
-_LEAST_EXPECTED = 0.01  # a cell with a smaller expected count adds no degree of freedom
+_MIN_EXPECTED = 0.01  # a cell with a smaller expected count adds no degree of freedom
 _CELLS_AT_ONCE = 2_000_000
-_MOST_CELLS = 500_000_000  # documents × words; of more, a sample is taken
+_MAX_CELLS = 500_000_000  # documents × words; of more, a sample is taken
 _MINIMA = (1, 2, 3, 5, 10, 20, 50, 100)
 
 
@@ -48,7 +48,7 @@ def correlations(model: FittedModel, method: str) -> pl.DataFrame:
 
 
 def dispersion(model: FittedModel, data: TopicData) -> Dispersion:
-    sample = data.sample(min(_MOST_CELLS / len(data) / len(model.keys), 1), 0)
+    sample = data.sample(min(_MAX_CELLS / len(data) / len(model.keys), 1), 0)
     topics, levels = model.parameters.level_topics, sample.levels
     if topics is None or levels is None:
         topics, levels = model.parameters.topics[None], np.zeros(len(sample), np.int64)
@@ -69,7 +69,7 @@ def residual_dispersion(
                 chances = theta[documents[part]] @ topics
             expected = observed.sum(axis=1, keepdims=True) * chances
             statistic += ((observed - expected) ** 2 / (expected * (1 - chances) + 1e-300)).sum()
-            cells += int((expected > _LEAST_EXPECTED).sum())
+            cells += int((expected > _MIN_EXPECTED).sum())
     freedom = (cells - len(theta) * (k - 1)) / share - width - k * (width - 1)
     if freedom <= 0:
         return Dispersion(None, None, freedom)

@@ -22,9 +22,9 @@ from termwise.topics.start import pair_weights
 
 # Topics fitted to few words overstate how alike a document's words are, and so its concentration
 # comes out too low.
-_LEAST_CONCENTRATION = 2.0
+_MIN_CONCENTRATION = 2.0
 _SWEEPS = 20  # over a document whose topics and prior are fixed
-_MOST_STEPS, _SETTLED = 30, 0.02  # of the regression; and a change in a log share that ends it
+_MAX_STEPS, _SETTLED = 30, 0.02  # of the regression; and a change in a log share that ends it
 
 
 class Dirichlet:
@@ -34,7 +34,7 @@ class Dirichlet:
 
     def __init__(self, data: TopicData, k: int) -> None:
         self.data = data
-        self.prior = _LEAST_CONCENTRATION
+        self.prior = _MIN_CONCENTRATION
         self.counts = np.outer(data.lengths, np.full(k, 1 / k))
 
     def expect(self, topics: Dense, iteration: int, is_last: bool) -> tuple[float, Dense]:
@@ -66,7 +66,7 @@ class Dirichlet:
     def learn_concentration(self, topics: Dense) -> None:
         """For fitting the topics. One that outweighs a document's words makes them too sharp."""
         most = 1 + float(self.data.lengths.mean()) / 5
-        self.prior = max(min(self._matched_concentration(topics), most), _LEAST_CONCENTRATION)
+        self.prior = max(min(self._matched_concentration(topics), most), _MIN_CONCENTRATION)
 
     def _matched_concentration(self, topics: Dense) -> float:
         """Match how alike two words of one document are, which needs no approximation.
@@ -92,9 +92,9 @@ class Dirichlet:
         Γ is a multinomial regression of the posterior mean shares, by Fisher scoring.
         """
         regression, k = RidgeRegression(self.data.design), topics.width
-        self.prior = max(self._matched_concentration(topics), min(k / 10, _LEAST_CONCENTRATION))
+        self.prior = max(self._matched_concentration(topics), min(k / 10, _MIN_CONCENTRATION))
         logs = np.zeros((regression.basis.shape[1], k))  # coefficients of every log share
-        for _ in range(_MOST_STEPS):
+        for _ in range(_MAX_STEPS):
             sizes = self._centre()
             step = partial(_score, topics=topics, logs=logs, concentration=self.prior, sizes=sizes)
             moments, products = np.zeros((k, k)), np.zeros_like(logs)

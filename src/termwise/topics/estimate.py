@@ -25,14 +25,14 @@ from termwise.topics.seeds import Seeds, held_to_seeds, note_drift, seeded_topic
 from termwise.topics.stability import Refits, RoughFits
 from termwise.topics.start import spectral_start
 
-MOST_TOPICS, MOST_REFITS = 1000, 200
+MAX_TOPICS, MAX_REFITS = 1000, 200
 # Texts are short if they have fewer words than the first on average; or than the second, and the
 # bound for long texts collapses on them.
 _SHORT_TEXT, _MEDIUM_TEXT = 50, 130
 # Each word's imagined count in each topic, so long as together they are a small share of the text.
 # Without it a word that a topic has lost takes hundreds of iterations to return, and rare words
 # in new documents are thought impossible.
-_SMOOTHING, _MOST_SMOOTHED = 0.05, 0.01
+_SMOOTHING, _MAX_SMOOTHED = 0.05, 0.01
 _ROUGH_POWER_STEPS, _ROUGH_LONG, _ROUGH_SHORT = 3, 8, 35  # the last two are iterations
 _CONCENTRATION_ROUNDS, _ROUND = 4, 10
 
@@ -49,8 +49,8 @@ class Settings:
         check_share("tolerance", self.tolerance)
         check_whole("max_iterations", self.max_iterations)
         check_whole("refits", self.refits, 0)
-        if self.refits > MOST_REFITS:
-            raise TermwiseError(f"refits can be at most {MOST_REFITS}; got {self.refits:,}.")
+        if self.refits > MAX_REFITS:
+            raise TermwiseError(f"refits can be at most {MAX_REFITS}; got {self.refits:,}.")
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ class Estimate:
 
 def check_k(data: TopicData, k: int) -> None:
     check_whole("k, the number of topics,", k, 2)
-    if k > MOST_TOPICS:
-        raise TermwiseError(f"k can be at most {MOST_TOPICS:,}; got {k:,}.")
+    if k > MAX_TOPICS:
+        raise TermwiseError(f"k can be at most {MAX_TOPICS:,}; got {k:,}.")
     if k > len(data):
         raise TermwiseError(
             f"{k} topics cannot be found in {counted(len(data), 'document')}. Lower `k=`, or cut "
@@ -179,7 +179,7 @@ def _word_model(
 ) -> tuple[Callable[[Dense], WordParameters], WordParameters]:
     """The topics' M-step, which takes the expected counts; and where it starts."""
     k, levels = len(start), data.level_count
-    smoothing = min(_SMOOTHING, _MOST_SMOOTHED * float(data.word_counts.mean()) / k) * smooth
+    smoothing = min(_SMOOTHING, _MAX_SMOOTHED * float(data.word_counts.mean()) / k) * smooth
     added = (data.word_counts > 0) * smoothing + FLOOR
     content = ContentWords(data.word_counts, levels, k) if data.levels is not None else None
     seeded = seeded_topics(data, seeds) if seeds else None

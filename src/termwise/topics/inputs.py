@@ -22,7 +22,7 @@ from termwise.topics.prevalence import as_table, read_prevalence
 from termwise.topics.pruning import choose_words
 from termwise.topics.seeds import Seeds, find_seeds
 
-MOST_LEVELS = 30  # of a content covariate; each has its own topics × words
+MAX_LEVELS = 30  # of a content covariate; each has its own topics × words
 _CELL_BYTES = 12
 
 
@@ -120,9 +120,9 @@ def _content_column(content: Any, corpus: Corpus) -> str:
 
 def _levels(column: pl.Series) -> tuple[list[str], Ints]:
     groups = as_labels(column)
-    if not 2 <= len(groups.names) <= MOST_LEVELS:
+    if not 2 <= len(groups.names) <= MAX_LEVELS:
         raise TermwiseError(
-            f"`content=` needs a column with 2 to {MOST_LEVELS} different values; "
+            f"`content=` needs a column with 2 to {MAX_LEVELS} different values; "
             f"{column.name!r} has {len(groups.names):,}."
         )
     return groups.names, groups.codes

@@ -14,8 +14,8 @@ from termwise.topics.data import Totals
 
 _COMMONEST = 2000
 # A stop list suits a text if it covers this share of the words, with this many different ones.
-_LEAST_COVER = 0.05
-_LEAST_MATCHES = 10
+_MIN_COVER = 0.05
+_MIN_MATCHES = 10
 
 
 def choose_words(
@@ -67,10 +67,10 @@ def _languages(terms: pl.Series, totals: Floats) -> list[str]:
         for language in sorted(NAMES, key=lambda code: code != "en"):
             matches = sorted(stop_list(language) & shares.keys())
             # A few short words can match by chance; with so little to go on, English is likeliest.
-            if len(matches) >= _LEAST_MATCHES or (language == "en" and not chosen):
+            if len(matches) >= _MIN_MATCHES or (language == "en" and not chosen):
                 covers[language] = sum(shares[word] for word in matches)
         best = max(covers, key=covers.__getitem__, default=None)
-        if best is None or covers[best] < _LEAST_COVER:
+        if best is None or covers[best] < _MIN_COVER:
             return chosen
         chosen.append(best)
         shares = {word: share for word, share in shares.items() if word not in stop_list(best)}

@@ -13,7 +13,7 @@ from termwise.topics.kernels.padded import FLOOR
 RECURS = 0.8  # a topic comes back if its match has a cosine above this
 STABLE = 0.5  # a topic is stable if it comes back in at least this share of the refits
 # Refits of a large corpus see a sample of its documents, and its commonest words.
-_MOST_CELLS, _MOST_WORDS = 2_000_000, 10_000
+_MAX_CELLS, _MAX_WORDS = 2_000_000, 10_000
 _CONSENSUS_BLUR = 0.5  # the part of a start that is the corpus's frequencies; see start.py
 
 
@@ -52,9 +52,9 @@ class RoughFits:
         show: Callable[[str], None],
     ) -> None:
         self._frequencies = data.word_counts / data.word_counts.sum()
-        commonest = np.argsort(-data.word_documents, kind="stable")[:_MOST_WORDS]
+        commonest = np.argsort(-data.word_documents, kind="stable")[:_MAX_WORDS]
         self._words = np.union1d(commonest, needed_words)
-        chosen = shuffled_ranks(data.hashes, 0) < max(_MOST_CELLS / data.cells * len(data), 2)
+        chosen = shuffled_ranks(data.hashes, 0) < max(_MAX_CELLS / data.cells * len(data), 2)
         counts = data.matrix(chosen)[:, self._words]
         has_words = counts.getnnz(axis=1) > 0
         counts, hashes = counts[has_words], data.hashes[chosen][has_words]

@@ -28,18 +28,18 @@ from termwise.topics.fitted import FittedModel
 from termwise.topics.infer import infer_shares
 from termwise.topics.model import Model
 
-_MOST_DOCUMENTS = 100_000  # a larger corpus is tested on a sample
+_MAX_DOCUMENTS = 100_000  # a larger corpus is tested on a sample
 _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly between 0 and 1
-_FEWEST_DOCUMENTS = 5  # a rarer word could hardly pass, and is not tested
+_MIN_DOCUMENTS = 5  # a rarer word could hardly pass, and is not tested
 # A level that uses some words more must use all the others a little less, which is no finding.
-_LEAST_LOG_RATIO = 0.25
+_MIN_LOG_RATIO = 0.25
 
 
 def wording_q_values(
     model: Model, data: TopicData, theta: Floats, clusters: Clusters | None
 ) -> Floats:
     """Levels × topics × words, corrected over all of them. 1 where the level uses a word less."""
-    data = data.sample(min(_MOST_DOCUMENTS / len(data), 1), 0)
+    data = data.sample(min(_MAX_DOCUMENTS / len(data), 1), 0)
     assert model.level_topics is not None and data.levels is not None
     cells, units = data.matrix().tocoo(), None if clusters is None else clusters[1][data.positions]
     average = np.broadcast_to(data.design.mean(axis=0), data.design.shape)
@@ -85,7 +85,7 @@ def _compare_levels(counts: Sparse, levels: Ints, level_count: int, units: Ints 
     """The p-values and the log ratios, each levels × words; NaN where there was no test."""
     found = np.full((2, level_count, counts.shape[1]), np.nan)
     documents = np.flatnonzero(counts.getnnz(axis=1))
-    is_common = counts.getnnz(axis=0) >= _FEWEST_DOCUMENTS
+    is_common = counts.getnnz(axis=0) >= _MIN_DOCUMENTS
     if not is_common.any() or len(np.unique(levels[documents])) < 2:
         return found
     cluster = "none" if units is None else units[documents]
@@ -110,7 +110,7 @@ def wording_table(model: FittedModel, n: int) -> pl.DataFrame:
             rest = np.average(by_level[others, topic], 0, sizes[others, topic] + 1e-12)
             log_ratio = np.log2(own / rest)
             q_values = content.q_values.values[level, group].min(axis=0)
-            holds = (q_values <= FALSE_DISCOVERY_RATE) & (log_ratio >= _LEAST_LOG_RATIO)
+            holds = (q_values <= FALSE_DISCOVERY_RATE) & (log_ratio >= _MIN_LOG_RATIO)
             best = np.lexsort((-own * log_ratio, ~holds))[: max(n, int(holds.sum()))]
             best = best[log_ratio[best] > 0]
             columns = {

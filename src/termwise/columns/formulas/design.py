@@ -15,7 +15,7 @@ from termwise.columns.formulas.formula import Formula
 from termwise.columns.formulas.grammar import Term, Variable, variables_of
 from termwise.columns.formulas.variables import (
     FUNCTIONS,
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     Block,
     evaluate,
     is_quantity,
@@ -25,7 +25,7 @@ from termwise.columns.groups import as_labels
 from termwise.columns.values import note_missing_codes
 
 INTERCEPT = "(Intercept)"
-_MOST_CELLS = 250_000_000
+_MAX_CELLS = 250_000_000
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Design(Formula):
         design = cls(text, tuple(tuple(learned[one] for one in term) for term in terms))
         blocks = design._blocks(covariates, rows)
         width = 1 + sum(math.prod(len(block.names) for block in term) for term in blocks)
-        if terms and width > (most := min(len(rows) - 1, MOST_COLUMNS, _MOST_CELLS // len(rows))):
+        if terms and width > (most := min(len(rows) - 1, MAX_COLUMNS, _MAX_CELLS // len(rows))):
             raise TermwiseError(
                 f"The formula {text!r} has {width:,} coefficients, and {len(rows):,} documents "
                 f"allow at most {most:,}. Use fewer columns, levels or interactions."

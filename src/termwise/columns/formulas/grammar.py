@@ -25,7 +25,7 @@ _R_NAMES = {"factor": "C", "as.factor": "C", "relevel": "C", "as.numeric": "I", 
 _NUMBER = r"\d+(?:\.\d+)?"
 _SYMBOLS = r"\s~+\-*/:^(),=`'\""
 _TOKEN = re.compile(rf"""`[^`]+`|"[^"]*"|'[^']*'|\*\*|[^{_SYMBOLS}]+|\S""")
-_MOST_TERMS = 500
+_MAX_TERMS = 500
 
 
 @dataclass(frozen=True)
@@ -188,8 +188,8 @@ class _Reader:
         found: dict[frozenset[Variable], Term] = {}
         for term in terms:
             found.setdefault(frozenset(term), tuple(dict.fromkeys(term)))
-        if len(found) > _MOST_TERMS:
-            self.fail(f"it has more than {_MOST_TERMS} terms")
+        if len(found) > _MAX_TERMS:
+            self.fail(f"it has more than {_MAX_TERMS} terms")
         return list(found.values())
 
     def peek(self, ahead: int = 0) -> str:

@@ -13,13 +13,13 @@ from termwise.columns.formulas.grammar import Variable
 from termwise.columns.formulas.splines import b_spline, natural_spline, quantile_knots
 from termwise.columns.groups import as_labels
 
-MOST_COLUMNS = 2000
+MAX_COLUMNS = 2000
 _ELEMENTWISE = {"log": np.log, "log1p": np.log1p, "sqrt": np.sqrt}
 _CALENDAR = ("year", "month", "weekday")
 _EXPANSIONS = ("C", "bs", "s", "ns", "poly")
 FUNCTIONS = (*_ELEMENTWISE, *_CALENDAR, *_EXPANSIONS, "scale", "I")
 _DAYS_A_YEAR = 365.2425
-_MOST_DEGREE = 10
+_MAX_DEGREE = 10
 
 
 @dataclass(frozen=True)
@@ -90,11 +90,11 @@ def _learn_numeric(
         df = min(10, max(distinct - 1, 1)) if df is None else df
         function, degree = "bs", min(3, df)
     df = degree if df is None else df
-    if not degree <= min(df, _MOST_DEGREE):
+    if not degree <= min(df, _MAX_DEGREE):
         raise TermwiseError(
-            f"In {variable.label}, degree ({degree}) cannot be above df or above {_MOST_DEGREE}."
+            f"In {variable.label}, degree ({degree}) cannot be above df or above {_MAX_DEGREE}."
         )
-    if df >= min(distinct, MOST_COLUMNS):
+    if df >= min(distinct, MAX_COLUMNS):
         raise TermwiseError(
             f"{variable.label} asks for {df:,} coefficients, but column {variable.column!r} has "
             f"{distinct:,} different values. Ask for fewer, or write s({variable.column})."
@@ -150,7 +150,7 @@ def _numbers(variable: Variable, values: pl.Series, rows: Ints) -> Floats:
 def _levels(variable: Variable, values: pl.Series, reference: Any) -> list[str]:
     labels = as_labels(values)
     levels = list(labels.names)
-    if len(levels) > min(max(len(values) / 2, 2), MOST_COLUMNS):
+    if len(levels) > min(max(len(values) / 2, 2), MAX_COLUMNS):
         raise TermwiseError(
             f"Column {variable.column!r} has {len(levels):,} levels in {len(values):,} documents: "
             "too many to estimate an effect for each. Leave it out, or merge its levels."

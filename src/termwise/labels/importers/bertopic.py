@@ -10,12 +10,12 @@ from termwise.base.display import counted
 from termwise.base.errors import TermwiseError, unfitted
 from termwise.base.notes import note
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.word_lists import as_terms
+from termwise.corpus.reading.word_lists import as_terms
 from termwise.labels.documents import AS_THEY_ARE, as_corpus
 from termwise.labels.model import TopicModel
 
 _OUTLIERS = -1
-_LEAST_AGREEMENT = 0.75  # a corpus of ready-made counts may have been cut a little differently
+_MIN_AGREEMENT = 0.75  # a corpus of ready-made counts may have been cut a little differently
 
 
 def adapt(model: Any, documents: Any) -> tuple[TopicModel, Corpus]:
@@ -42,7 +42,7 @@ def adapt(model: Any, documents: Any) -> tuple[TopicModel, Corpus]:
     weighted = model.c_tf_idf_[int(_OUTLIERS in listed) :]
     if (
         weighted.shape == counts.shape
-        and counts.multiply(weighted).count_nonzero() < _LEAST_AGREEMENT * counts.count_nonzero()
+        and counts.multiply(weighted).count_nonzero() < _MIN_AGREEMENT * counts.count_nonzero()
     ):
         raise TermwiseError(
             "These documents do not give BERTopic's topics their words. Give the ones that it was "

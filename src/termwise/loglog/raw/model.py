@@ -10,7 +10,7 @@ import numpy as np
 from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.errors import check_whole
 from termwise.base.files import PathLike
-from termwise.corpus.matrices import check_counts
+from termwise.corpus.reading.matrices import check_counts
 from termwise.loglog.fit import PRIOR_DOCUMENTS, TAIL_RANGE, from_rarities, tally_matrix
 from termwise.loglog.laws import log_likelihoods
 from termwise.loglog.model import as_saved, check_columns

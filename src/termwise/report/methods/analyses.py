@@ -18,7 +18,7 @@ FREX = (
 )
 _RANKINGS = {
     "loglog": "a form of FREX (Bischof and Airoldi 2012): the harmonic mean, with weight "
-    "{weight:g} on the first, of a word’s scaled log number of documents and its exclusivity at "
+    "{weight:g} on the first, of the scaled log of a word’s damped uses and its exclusivity at "
     "the lower end of its interval. Only words whose whole interval leaned the group’s way were "
     "scored, and those that passed the correction came first",
     "counts": FREX + ", on pooled counts",

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from termwise.base.display import counted
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.near import Surroundings
-from termwise.corpus.repeats import MIN_DOCUMENTS
-from termwise.corpus.shingles import SHINGLE
+from termwise.corpus.repeats.passages import MIN_DOCUMENTS
+from termwise.corpus.repeats.shingles import SHINGLE
+from termwise.corpus.search.near import Surroundings
 from termwise.text.addresses import KIND_NAMES
 from termwise.text.languages import NAMES
 from termwise.text.words import WordRules

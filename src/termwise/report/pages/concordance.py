@@ -7,7 +7,7 @@ import numpy as np
 import polars.selectors as cs
 
 from termwise.base.errors import TermwiseError
-from termwise.corpus.concordance import CONTEXT, Concordance, label_columns
+from termwise.corpus.search.concordance import CONTEXT, Concordance, label_columns
 from termwise.report.views import Page
 
 LINE_BUDGET = 20_000

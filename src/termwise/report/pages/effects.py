@@ -17,8 +17,8 @@ from termwise.topics.effects.arguments import analysis_of
 from termwise.topics.effects.margins import Margins
 from termwise.topics.result import Topics
 
-_MOST_PREDICTED = 8  # charts on a page
-_MOST_LEVELS = 40  # in one chart of a page
+_MAX_PREDICTED = 8  # charts on a page
+_MAX_LEVELS = 40  # in one chart of a page
 _VERDICTS = ("Larger share", "Smaller share", "Could be chance", "Not tested")
 _EFFECT = Axis("Change in share, in percentage points")
 _SHARE = Axis("Expected share", "~%", zero=True)
@@ -29,15 +29,15 @@ def part(topics: Topics, labels: Labels, regression: dict[str, Any]) -> Page:
     with collect_notes() as notes:
         table = topics.effects(**regression)
         wanted = _views(analysis_of(topics._model, regression["formula"]).margins)
-        predictions = [_predictions(topics, *one, regression) for one in wanted[:_MOST_PREDICTED]]
+        predictions = [_predictions(topics, *one, regression) for one in wanted[:_MAX_PREDICTED]]
     tables = {"effects": table, "effectRows": _effect_rows(table, labels)}
     covariates = tables["effectRows"]["covariate"].unique(maintain_order=True).to_list()
     predicted = []
     for place, ((over, by), (_, rows)) in enumerate(zip(wanted, predictions, strict=False)):
         size = rows.height // topics.k
-        is_cut = "label" in rows.columns and size > _MOST_LEVELS
+        is_cut = "label" in rows.columns and size > _MAX_LEVELS
         tables[f"predictions{place}"] = _extremes(rows) if is_cut else rows
-        cut = f"These are the {_MOST_LEVELS // 2} highest and lowest of {size:,}." if is_cut else ""
+        cut = f"These are the {_MAX_LEVELS // 2} highest and lowest of {size:,}." if is_cut else ""
         predicted.append({"title": _over_and_by(over, by), "cut": cut})
     data = {
         "covariates": covariates,
@@ -45,7 +45,7 @@ def part(topics: Topics, labels: Labels, regression: dict[str, Any]) -> Page:
         "predicted": predicted,
         "predictions": [spec for spec, _ in predictions],
     }
-    unpredicted = [_over_and_by(*pair) for pair in wanted[_MOST_PREDICTED:]]
+    unpredicted = [_over_and_by(*pair) for pair in wanted[_MAX_PREDICTED:]]
     return Page("topics", data | {"unpredicted": unpredicted, "effect_notes": notes}, tables, data)
 
 
@@ -69,7 +69,7 @@ def _views(margins: Margins) -> list[tuple[str, str | None]]:
 
 
 def _extremes(rows: pl.DataFrame) -> pl.DataFrame:
-    place, half = pl.int_range(pl.len()), _MOST_LEVELS // 2
+    place, half = pl.int_range(pl.len()), _MAX_LEVELS // 2
     rows = rows.sort("topic", "value", descending=[False, True])
     return rows.filter(((place < half) | (place >= pl.len() - half)).over("topic"))
 

@@ -21,7 +21,7 @@ SMALL_CORPUS = 400_000  # words; its excerpts overlap, so that many more take li
 _SMALL_EXCERPT_BUDGET = 75_000
 _ROWS_AN_EXCERPT = 3  # in bytes: room that rows leave goes to excerpts
 _DEEPEST = 100
-_MOST_GROUPS = 100  # for one word
+_MAX_GROUPS = 100  # for one word
 _HOLDING_WEIGHT, _MAIN_GROUP_WEIGHT = 3, 20
 _KEYS = ["group", "word"]
 
@@ -84,13 +84,13 @@ def _within_budget(rows: pl.DataFrame, room: int) -> pl.DataFrame:
         is_first=(pl.col("best_place") <= 2 * LEADING_WORDS).any(),
         priority=pl.col("documents").sum() * weight,
         size=pl.len(),
-        cost=(~is_listed).sum().clip(0, _MOST_GROUPS),
+        cost=(~is_listed).sum().clip(0, _MAX_GROUPS),
     )
     words = words.sort("is_first", "priority", "word", descending=[True, True, False])
     singles = 0 if words["cost"].sum() <= room else room // 3
     words = words.with_columns(
         groups=pl.when(pl.col("cost").cum_sum() <= room - singles)
-        .then(_MOST_GROUPS)
+        .then(_MAX_GROUPS)
         .otherwise(pl.int_range(pl.len()) < singles)
     )
     rows = rows.join(words, "word", maintain_order="left")

@@ -26,11 +26,11 @@ from termwise.topics.stability import STABLE
 
 ROW_BUDGET = 40_000
 _PASSAGE = 500  # characters of a representative document
-_MOST_DOCUMENTS = 1_500
+_MAX_DOCUMENTS = 1_500
 _LISTED = 15
 _PLOTTED = 40  # words at each weight
 _TERM_BUDGET = 30_000
-_LEAST_USE = 0.1  # the share of a word's uses that makes a topic worth naming
+_MIN_USE = 0.1  # the share of a word's uses that makes a topic worth naming
 
 
 def page(labels: Labels, excerpts: int = 3) -> Page:
@@ -58,7 +58,7 @@ def with_marks(
     tables = {"topics": topics, "lists": lists, "words": words, **_uses(labels)}
     has_documents = corpus is not None and labels.document_topic is not None
     if excerpts and has_documents:
-        tables["quotes"] = _documents(labels, min(excerpts, _MOST_DOCUMENTS // topics.height + 1))
+        tables["quotes"] = _documents(labels, min(excerpts, _MAX_DOCUMENTS // topics.height + 1))
     if not has_documents:
         no_documents = "The model came without its documents."
     else:
@@ -119,7 +119,7 @@ def _uses(labels: Labels) -> dict[str, pl.DataFrame]:
     uses = np.array(ranking.matrix.map(lambda row: ranking.matrix.row(row)[words]))
     uses *= np.array([sizes.get(topic, 1 / len(uses)) for topic in labels.numbers])[:, None]
     uses /= np.maximum(uses.sum(axis=0), 1e-300)
-    places, rows = np.nonzero((uses >= np.minimum(uses.max(axis=0), _LEAST_USE)).T & (uses.T > 0))
+    places, rows = np.nonzero((uses >= np.minimum(uses.max(axis=0), _MIN_USE)).T & (uses.T > 0))
     table = pl.DataFrame(
         {"word": places, "topic": np.array(labels.numbers)[rows], "share": uses[rows, places]}
     )

@@ -21,7 +21,7 @@ from termwise.topics.check import TopicCheck
 from termwise.topics.choose import ChoiceOfK
 from termwise.topics.result import Topics
 
-_MOST_CORRELATED = 60
+_MAX_CORRELATED = 60
 _PARTNER = 0.1  # the least correlation that is worth naming
 _WORDED = 80  # of a topic's likeliest words, and again of those that differ
 
@@ -46,7 +46,7 @@ def page(
     regression = {"cluster": cluster, "weights": weights, "formula": formula}
     context = {
         "k": topics.k,
-        "correlated": min(topics.k, _MOST_CORRELATED),
+        "correlated": min(topics.k, _MAX_CORRELATED),
         "levels": model.content and model.content.levels,
         "check": check,
         "comparison": None,
@@ -87,7 +87,7 @@ def _partners(topics: Topics) -> pl.DataFrame:
 
 def _matrix(topics: Topics, labels: Labels) -> Spec:
     """The largest topics, in an order that puts those which occur together side by side."""
-    shown = labels_view.described(labels.by_size()).head(_MOST_CORRELATED)
+    shown = labels_view.described(labels.by_size()).head(_MAX_CORRELATED)
     numbers, size = shown["topic"].to_numpy(), shown.height
     matrix = topics.correlations()["correlation"].to_numpy().reshape(topics.k, topics.k)
     shown = shown[_clustered_order(matrix[np.ix_(numbers, numbers)])]

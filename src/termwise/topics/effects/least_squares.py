@@ -27,7 +27,7 @@ from termwise.base.arrays import Floats, Ints, Sparse
 from termwise.base.executor import blocks
 
 _EXACT_FIT = 1 - 1e-8  # a leverage at which residuals are zero, and tell nothing
-_MOST_EXACT_SHARE = 0.1  # of a contrast that may rest on such units, for it to have an error
+_MAX_EXACT_SHARE = 0.1  # of a contrast that may rest on such units, for it to have an error
 _NORMAL_MAD = 1.4826  # from a median absolute deviation to a standard deviation
 
 
@@ -94,7 +94,7 @@ def estimate_contrasts(design: Floats, contrasts: Floats, outcome: Outcome) -> E
             influence = np.bincount(units, loadings**2)
             effective = influence.sum() ** 2 / (influence @ influence)
             freedom[place] = np.clip(effective - 1, 1, height - width)
-            if ((exact_fits @ contrast) ** 2).sum() > _MOST_EXACT_SHARE * (contrast @ contrast):
+            if ((exact_fits @ contrast) ** 2).sum() > _MAX_EXACT_SHARE * (contrast @ contrast):
                 squared_errors[place] = np.nan
         if outcome.variances is not None:
             squared_errors[place] += (1 + is_robust) * loadings**2 @ outcome.variances

@@ -19,7 +19,7 @@ from termwise.columns.formulas.variables import is_quantity
 from termwise.columns.groups import as_labels
 from termwise.io.frames import as_series, find_column
 
-MOST_SETTINGS = 10_000
+MAX_SETTINGS = 10_000
 _FEW = 5  # values of a number, all of which are shown
 
 
@@ -38,10 +38,8 @@ class Margins:
             raise TermwiseError("`over=` and `by=` must be two different columns.")
         first = self._spanning(names[0], points) if values is None else self._read(names[0], values)
         axes = [first, *(self._spanning(name, 3) for name in names[1:])]
-        if np.prod([len(axis) for axis in axes]) > MOST_SETTINGS:
-            raise TermwiseError(
-                f"That is over {MOST_SETTINGS:,} predictions. Give fewer `values=`."
-            )
+        if np.prod([len(axis) for axis in axes]) > MAX_SETTINGS:
+            raise TermwiseError(f"That is over {MAX_SETTINGS:,} predictions. Give fewer `values=`.")
         places = np.array(list(product(*(range(len(axis)) for axis in axes))))
         return pl.DataFrame([axis[place] for axis, place in zip(axes, places.T, strict=True)])
 

@@ -14,7 +14,7 @@ from termwise.base.names import listed
 from termwise.base.notes import note
 from termwise.topics.blas import serial_blas
 from termwise.topics.effects.least_squares import Estimates, Outcome, estimate_contrasts
-from termwise.topics.effects.margins import MOST_SETTINGS, Margins
+from termwise.topics.effects.margins import MAX_SETTINGS, Margins
 from termwise.topics.effects.terms import effects_of
 from termwise.topics.stability import STABLE
 
@@ -58,7 +58,7 @@ class Analysis:
         """Each value of `over` less each earlier one, at each level of `by`."""
         settings = self.margins.settings(over, by, values, 2).unique(maintain_order=True)
         count = settings[:, 0].n_unique()
-        if not 1 < count < (2 * MOST_SETTINGS * count / settings.height) ** 0.5:
+        if not 1 < count < (2 * MAX_SETTINGS * count / settings.height) ** 0.5:
             raise TermwiseError(
                 f"Give {'two or more' if count < 2 else 'fewer'} different `values=` to contrast."
             )

@@ -12,7 +12,7 @@ from termwise.base.arrays import Floats
 from termwise.base.compiled import helper, kernel
 
 # Penalties run down from the least that leaves every κ at 0, to a thousandth of that.
-_PENALTIES, _LEAST_PENALTY = 60, 1e-3
+_PENALTIES, _MIN_PENALTY = 60, 1e-3
 _PATIENCE, _SWEEPS = 20, 5
 
 
@@ -88,4 +88,4 @@ def fit_lassos(
                 lowest, penalties[word], waited = value, penalty, 0
             elif waited == _PATIENCE:
                 break
-            penalty *= _LEAST_PENALTY ** (1 / (_PENALTIES - 1))
+            penalty *= _MIN_PENALTY ** (1 / (_PENALTIES - 1))

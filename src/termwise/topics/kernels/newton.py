@@ -31,7 +31,7 @@ from termwise.topics.kernels.simd import (
     total,
 )
 
-MOST_STEPS = 200
+MAX_STEPS = 200
 LONGEST_STEP = 4.0  # in η: farther than this, the quadratic model says little
 SURE_STEP = 0.2  # nearer than this, the promised gain needs no checking
 SHORTEST_STEP = 1e-9
@@ -284,7 +284,7 @@ def find_modes(
             for i in range(free):
                 origin[i, lane], mean[i, lane], step[i, lane] = modes[row, i], means[row, i], 0.0
 
-        for steps in range(MOST_STEPS + 1):
+        for steps in range(MAX_STEPS + 1):
             # 1. Take the step, halving it until f rises. The first is a step of nothing.
             store(searching, 0, load(moving, 0))
             while total(load(searching, 0)):
@@ -314,7 +314,7 @@ def find_modes(
                         else:
                             value[lane], searching[lane] = found[lane], 0.0
                             moving[lane] = gain[lane] >= tolerance and not stuck
-            if steps == MOST_STEPS or not total(load(moving, 0)):
+            if steps == MAX_STEPS or not total(load(moving, 0)):
                 break
             for i in range(free):
                 store(origin, i, load(eta, i))

@@ -15,9 +15,9 @@ from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.counting import Counted
 from termwise.corpus.excerpts import Excerpt
-from termwise.corpus.hits import Finder, Hits, Tallied, tally_hits, with_tallies
-from termwise.corpus.patterns import Patterns
 from termwise.corpus.rows import dropped_table
+from termwise.corpus.search.hits import Finder, Hits, Tallied, tally_hits, with_tallies
+from termwise.corpus.search.patterns import Patterns
 from termwise.text.tokens import Tokens
 
 WINDOW = 5  # words on each side, as is usual for collocates

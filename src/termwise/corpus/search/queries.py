@@ -9,7 +9,7 @@ from termwise.base.names import matching, suggestion
 from termwise.corpus.batches import Origin
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted
-from termwise.corpus.patterns import Patterns
+from termwise.corpus.search.patterns import Patterns
 from termwise.corpus.vocabulary import map_terms
 from termwise.text.words import WordRules
 

@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Ints, Keys
-from termwise.corpus.hits import Hits
-from termwise.corpus.trie import find_patterns
+from termwise.corpus.search.hits import Hits
+from termwise.corpus.search.trie import find_patterns
 from termwise.text.numbering import Words, writable
 from termwise.text.scan import adjoining
 from termwise.text.tokens import Tokens, tokenise

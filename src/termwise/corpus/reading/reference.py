@@ -11,9 +11,9 @@ from termwise.base.names import listed, loosely, matching
 from termwise.base.notes import collect_notes
 from termwise.columns.values import Notation, as_quantity
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.count_files import long_columns
-from termwise.corpus.read import read_files
-from termwise.corpus.request import Request, first_rows
+from termwise.corpus.reading.count_files import long_columns
+from termwise.corpus.reading.read import read_files
+from termwise.corpus.reading.request import Request, first_rows
 from termwise.io.folders import choose_files
 from termwise.io.frames import as_text
 from termwise.io.layout import Layout

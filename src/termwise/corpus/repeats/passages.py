@@ -12,8 +12,8 @@ import numpy as np
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.base.ragged import expand
-from termwise.corpus.sequences import Sequences, Stretches
-from termwise.corpus.shingles import SHINGLE, bit_filter, random_filter, select_shingles
+from termwise.corpus.repeats.sequences import Sequences, Stretches
+from termwise.corpus.repeats.shingles import SHINGLE, bit_filter, random_filter, select_shingles
 from termwise.text.numbering import Numbering, repeated_keys
 
 MIN_DOCUMENTS = 5  # that share a shingle, for it to be a repeat and not a turn of phrase

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from termwise.base.arrays import Ints, Keys
-from termwise.corpus.endings import Footers
-from termwise.corpus.repeats import Repeats
-from termwise.corpus.sequences import Sequences, Stretches
+from termwise.corpus.repeats.endings import Footers
+from termwise.corpus.repeats.passages import Repeats
+from termwise.corpus.repeats.sequences import Sequences, Stretches
 from termwise.text.numbering import Words
 from termwise.text.tokens import Tokens
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from termwise.base.arrays import Bools, Ints, Keys
 from termwise.base.ragged import expand
-from termwise.corpus.endings import ending_lengths
+from termwise.corpus.repeats.endings import ending_lengths
 from termwise.text.numbering import hash_runs
 from termwise.text.tokens import Tokens
 

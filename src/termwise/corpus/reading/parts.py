@@ -15,7 +15,7 @@ from termwise.base.names import listed, matching
 from termwise.base.notes import collect_notes
 from termwise.columns.where import Condition
 from termwise.corpus.batches import Batch
-from termwise.corpus.selection import Selection
+from termwise.corpus.reading.selection import Selection
 from termwise.corpus.store.local import ChunkStore
 from termwise.io.frames import stacked
 from termwise.io.paths import File

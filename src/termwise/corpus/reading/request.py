@@ -14,12 +14,12 @@ from termwise.columns.values import Notation, typed_frame
 from termwise.columns.where import Condition
 from termwise.corpus.batches import UNNAMED, Origin
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.count_files import ReadyCounts
 from termwise.corpus.counting import Counted, count
-from termwise.corpus.matrices import count_matrix
-from termwise.corpus.parts import TableRuns, with_file_columns
+from termwise.corpus.reading.count_files import ReadyCounts
+from termwise.corpus.reading.matrices import count_matrix
+from termwise.corpus.reading.parts import TableRuns, with_file_columns
+from termwise.corpus.reading.selection import Selection
 from termwise.corpus.rows import NO_TEXT
-from termwise.corpus.selection import Selection
 from termwise.corpus.store.local import ChunkStore
 from termwise.corpus.vocabulary import Pruning
 from termwise.io.frames import aligned, as_list, find_column, rows_at

@@ -11,8 +11,8 @@ from termwise.base.executor import check_not_forked
 from termwise.base.notes import collect_notes
 from termwise.corpus.batches import UNNAMED, Origin, even_slices
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.matrices import count_matrix
-from termwise.corpus.request import Request
+from termwise.corpus.reading.matrices import count_matrix
+from termwise.corpus.reading.request import Request
 from termwise.io.frames import (
     aligned,
     as_frame,

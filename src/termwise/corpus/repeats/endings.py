@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from termwise.base.arrays import Ints, Keys
-from termwise.corpus.shingles import SHINGLE
+from termwise.corpus.repeats.shingles import SHINGLE
 from termwise.text.tokens import Tokens
 
 MIN_WORDS = 3

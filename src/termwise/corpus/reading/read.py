@@ -14,14 +14,14 @@ from termwise.base.files import PathLike
 from termwise.base.notes import collect_notes
 from termwise.corpus.batches import Origin
 from termwise.corpus.corpus import Corpus
-from termwise.corpus.count_files import (
+from termwise.corpus.reading.count_files import (
     from_long,
     from_matrix_market,
     is_matrix_market,
     long_columns,
 )
-from termwise.corpus.parts import with_file_columns
-from termwise.corpus.request import Options, Request, first_rows
+from termwise.corpus.reading.parts import with_file_columns
+from termwise.corpus.reading.request import Options, Request, first_rows
 from termwise.io.folders import choose_files, open_documents, report_scans
 from termwise.io.frames import as_frame, stacked
 from termwise.io.layout import Layout

@@ -14,8 +14,8 @@ from termwise.base.notes import note
 from termwise.corpus.batches import Origin
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted
-from termwise.corpus.hits import Tallied, tally_hits, with_tallies
-from termwise.corpus.patterns import Patterns
+from termwise.corpus.search.hits import Tallied, tally_hits, with_tallies
+from termwise.corpus.search.patterns import Patterns
 from termwise.corpus.second_look import look_again, with_tokens
 from termwise.text.tokens import Tokens
 from termwise.text.words import WordRules

@@ -15,7 +15,7 @@ from termwise.base.arrays import Ints
 from termwise.base.display import Grid, counted, printable
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.result import Result
-from termwise.corpus.patterns import Patterns
+from termwise.corpus.search.patterns import Patterns
 from termwise.io.frames import column_list, find_column
 from termwise.text.numbering import Words
 from termwise.text.tokens import Tokens

@@ -8,11 +8,11 @@ from termwise.base.arrays import Bools, Ints, Keys, Sparse
 from termwise.base.errors import TermwiseError
 from termwise.base.ragged import blocks_by_size
 from termwise.corpus.chunks import Chunk
-from termwise.corpus.copies import find_copies
 from termwise.corpus.counting import Counted, Documents, dropped_rows
-from termwise.corpus.shingles import SHINGLE
+from termwise.corpus.reading.word_lists import as_terms
+from termwise.corpus.repeats.copies import find_copies
+from termwise.corpus.repeats.shingles import SHINGLE
 from termwise.corpus.store.local import ChunkStore, SpillList
-from termwise.corpus.word_lists import as_terms
 from termwise.io.frames import aligned, check_same_order, index_of, rows_at
 from termwise.text.numbering import hash_runs
 

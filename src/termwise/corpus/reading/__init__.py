@@ -1,0 +1,1 @@
+"""From files, frames and ready-made counts to a corpus."""

@@ -1,0 +1,1 @@
+"""Find duplicate texts and repeated passages, so that each counts once."""

@@ -1,0 +1,1 @@
+"""Find given words in the texts: concordances, collocates and dictionaries."""
