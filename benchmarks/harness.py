@@ -59,9 +59,10 @@ def termwise(*arguments):
     return process("-m", "termwise", *arguments)
 
 
-def race(task, ours, peer=None, peer_name="", repeats=3):
+def race(task, ours, peer=None, peer_name="", repeats=3, warm_up=True):
     """Print one row of medians. The two take turns, after a first run that compiles ours."""
-    ours()
+    if warm_up:
+        ours()
     contestants = [ours, peer] if peer else [ours]
     rounds = [[contestant() for contestant in contestants] for _ in range(repeats)]
     costs = [_median(runs) for runs in zip(*rounds, strict=True)]

@@ -17,9 +17,9 @@ def race_keywords(task, path, group="group", ngrams=1, repeats=3):
     race(task, ours, process(PEER, path, group, ngrams), "scikit-learn", repeats)
 
 
-def race_sql(task, path, group="group", repeats=3):
-    ours = termwise("keywords", path, "--by", group)
-    race(task, ours, process(SQL_PEER, path, group), "DuckDB", repeats)
+def race_sql(task, path, **options):
+    ours = termwise("keywords", path, "--by", "group")
+    race(task, ours, process(SQL_PEER, path, "group"), "DuckDB", **options)
 
 
 def dense_evaluation(counts, alpha, beta):

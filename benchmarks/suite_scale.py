@@ -4,6 +4,7 @@ from distributed import LocalCluster
 
 from benchmarks.corpora import simulated
 from benchmarks.harness import race, termwise
+from benchmarks.suite_keywords import race_sql
 
 SIZES = {
     "10 MB, 20 groups": {"megabytes": 10},
@@ -23,14 +24,13 @@ def run():
     for command, options in COMMANDS.items():
         for name, size in SIZES.items():
             race(f"`{command}`, {name}", termwise(command, simulated(**size), *options), repeats=1)
-    large = simulated(3000)
-    race("`keywords`, 3 GB", termwise("keywords", large, "--by", "group"), repeats=1)
-    race("`terms`, 3 GB", termwise("terms", large), repeats=1)
+    once = {"repeats": 1, "warm_up": False}
+    race_sql("`keywords`, 3 GB", simulated(3000), **once)
+    race("`terms`, 3 GB", termwise("terms", simulated(3000)), **once)
+    topics = termwise("topics", simulated(1000), "-k", 20, "--max-iterations", 3)
+    race("`topics -k 20`, 1 GB, 3 iterations", topics, **once)
     local = {"host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         options = ["--by", "group", "--scheduler", cluster.scheduler_address]
-        race(
-            "`keywords`, 1 GB, two Dask workers",
-            termwise("keywords", simulated(1000), *options),
-            repeats=1,
-        )
+        keywords = termwise("keywords", simulated(1000), *options)
+        race("`keywords`, 1 GB, two Dask workers", keywords, **once)
