@@ -43,9 +43,12 @@ class Damped:
         damp(cells.bounds, *each_cell, units.lengths, units.weights, factor, values, words)
         if units.crossing:
             # A cluster's main part leaves hardly any residual, but varies as its documents do.
-            squares = units.merge(replace(by_document, counts=by_document.counts**2)).counts
-            scales = (TAIL - 1) * cells.counts / units.documents[cells.strata]
-            values[3] = np.maximum(values[3], values[2] / cells.counts**2 * squares / (scales + 1))
+            squares, holders = (
+                units.merge(replace(by_document, counts=by_document.counts**power)).counts
+                for power in (2, 0)
+            )
+            spread = squares * (1 - holders / units.documents[cells.strata])
+            values[3] = np.maximum(values[3], values[2] / cells.counts**2 * spread)
         return cls(cells, values, *words)
 
 
