@@ -17,9 +17,12 @@ def benjamini_hochberg(p_values: Floats, tests: float) -> Floats:
     With weights, give each p-value over its weight, and the sum of all weights as `tests`.
     """
     # A q-value is at least p × tests / len(p), so larger p-values than these come to 1 anyway.
-    small = np.flatnonzero(p_values < len(p_values) / max(tests, 1e-300))
-    order = small[np.argsort(p_values[small])]
-    raw = p_values[order] * tests / np.arange(1, len(order) + 1)
+    is_small = p_values < len(p_values) / max(tests, 1e-300)
+    small = p_values[is_small]
+    order = np.argsort(small)
+    raw = small[order] * tests / np.arange(1, len(order) + 1)
+    small[order] = np.minimum.accumulate(raw[::-1])[::-1]
+    del order, raw  # a large corpus has tens of millions of tests
     q_values = np.where(np.isnan(p_values), np.nan, 1.0)
-    q_values[order] = np.minimum(np.minimum.accumulate(raw[::-1])[::-1], 1)
+    q_values[is_small] = np.minimum(small, 1, out=small)
     return q_values

@@ -7,8 +7,10 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
+from termwise.base.executor import blocks
 from termwise.keyness.comparison import Comparison
 
+_BLOCK = 1_000_000  # pairs at a time, since this step is the peak of a large run's memory
 HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
 
 
@@ -18,8 +20,9 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
 
     Weights depend on how many units hold a word, and never on which side those are.
     """
-    scaled, all_weights = [], 0.0
-    for one in comparisons:
+    cuts = np.cumsum([one.pairs.height for one in comparisons])
+    scaled, all_weights = np.empty(cuts[-1]), 0.0
+    for one, own in zip(comparisons, np.split(scaled, cuts[:-1]), strict=True):
         shares = np.where(one.tested, one.words / one.words.sum(), np.nan)
         holders, kinds, words = np.unique(one.terms["holders"], False, True, True)
         weights = _weights(holders[:, None], np.minimum(shares, 1 - shares))
@@ -27,11 +30,9 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
         places, groups, p_values = (
             one.pairs[name].to_numpy() for name in ("place", "group", "p_value")
         )
-        scaled.append(p_values / weights[kinds[places], groups])
-    ends = np.cumsum([len(one) for one in scaled])
-    together = np.concatenate(scaled)
-    del scaled  # these arrays are the peak of a large run's memory
-    parts = np.split(benjamini_hochberg(together, all_weights), ends[:-1])
+        for block in blocks(len(own), _BLOCK):
+            own[block] = p_values[block] / weights[kinds[places[block]], groups[block]]
+    parts = np.split(benjamini_hochberg(scaled, all_weights), cuts[:-1])
     results = []
     for one, q in zip(comparisons, parts, strict=True):
         # A heavy weight could put q below p, and so make a word hold whose interval includes 0.
