@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import termwise as tw
@@ -85,3 +86,11 @@ def test_markup_and_control_characters_stay_text():
 def test_bad_requests(keywords, options, message):
     with pytest.raises(tw.TermwiseError, match=message):
         keywords.plot(**options)
+
+
+def test_the_best_rank_does_not_stretch_the_frex_axes(tmp_path):
+    words = [f"w{number}" for number in range(491)]  # 491 × (1 / 491) is just under 1
+    weights = np.random.default_rng(0).dirichlet(np.ones(491), 3)
+    tw.label(weights, vocabulary=words).plot("frex").save(tmp_path / "frex.svg")
+    svg = (tmp_path / "frex.svg").read_text("utf-8")
+    assert "top 1%" in svg and "top 0.001%" not in svg

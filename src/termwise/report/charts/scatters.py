@@ -29,6 +29,7 @@ _ANCHORS = [
     "bottom-left",
 ]
 _OFFSETS = [7, 17, 30]
+_PARTS = ("frequency", "exclusivity")
 
 
 def scatter(
@@ -143,7 +144,9 @@ def frequency_exclusivity(kinds: Sequence[str] = (), are_ranks: bool = True) -> 
     for axis in spec["axes"]:
         axis |= vega.labelled(text)
     # A logarithm has no place for the best rank, so ranks move by the least distance that any has.
-    gap = "min(1 - datum.frequency || 1, 1 - datum.exclusivity || 1)" if are_ranks else "0"
+    # The best rank itself can miss 1 by rounding.
+    distances = (f"datum.{part} < 1 - 1e-12 ? 1 - datum.{part} : 1" for part in _PARTS)
+    gap = f"min({', '.join(distances)})" if are_ranks else "0"
     spec["data"][0]["transform"] += [
         formula("gap", gap),
         {"type": "extent", "field": "gap", "signal": "gaps"},
