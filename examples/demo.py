@@ -14,7 +14,7 @@ speeches.to_csv(folder / "sotu.csv", index=False)
 
 command = (
     "termwise keywords demo/sotu.csv --by year:quartiles --cluster president --id speech "
-    "--report demo/report.html"
+    "--top 7 --report demo/report.html"
 )
 print(f"$ {command}", flush=True)
 status = subprocess.run([sys.executable, "-m", *command.split()]).returncode
