@@ -60,6 +60,7 @@ def run():
     posts = tw.Corpus.from_frame(pl.read_parquet(NEWSGROUPS).gather_every(4), "text")
     for name, contest, k in (
         ("poliblog5k", blogs, 20),
+        ("poliblog5k", blogs, 50),
         ("de_10kgnad", Contest(read("de_10kgnad.parquet"), "category"), 10),
         ("a quarter of newsgroups", Contest(posts, "group"), 20),
         ("banking77", Contest(read("banking77.parquet")), 20),
