@@ -1,10 +1,12 @@
 """Control of the false discovery rate."""
 
 import numpy as np
+import polars as pl
 
 from termwise.base.arrays import Floats
 
 FALSE_DISCOVERY_RATE = 0.05
+HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
 
 
 def q_text(q_value: float) -> str:

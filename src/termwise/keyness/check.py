@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
+from termwise.base.discoveries import FALSE_DISCOVERY_RATE, HOLDS, benjamini_hochberg
 from termwise.base.display import Grid
 from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.progress import progress
@@ -15,7 +15,7 @@ from termwise.corpus.corpus import Corpus
 from termwise.keyness.along import sides
 from termwise.keyness.classic import g2
 from termwise.keyness.comparison import Comparison, compare
-from termwise.keyness.correction import HOLDS, corrected
+from termwise.keyness.correction import corrected
 from termwise.keyness.design import Study
 from termwise.keyness.ranking import two_by_two
 from termwise.keyness.regression import BlockRegression

@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE, benjamini_hochberg
+from termwise.base.discoveries import benjamini_hochberg
 from termwise.base.executor import blocks
 from termwise.keyness.comparison import Comparison
 
 _BLOCK = 1_000_000  # pairs at a time, since this step is the peak of a large run's memory
-HOLDS = (pl.col("q_value") <= FALSE_DISCOVERY_RATE).fill_null(False)
 
 
 def corrected(comparisons: list[Comparison]) -> list[Comparison]:

@@ -8,12 +8,13 @@ import polars as pl
 import polars.selectors as cs
 
 from termwise.base.arrays import Floats
+from termwise.base.discoveries import HOLDS
 from termwise.base.errors import check_whole
 from termwise.base.progress import progress
 from termwise.corpus.corpus import Corpus
 from termwise.corpus.excerpts import as_columns
 from termwise.keyness.comparison import RATIOS, Comparison, compare
-from termwise.keyness.correction import HOLDS, corrected
+from termwise.keyness.correction import corrected
 from termwise.keyness.deconvolution import tag_rates
 from termwise.keyness.design import Study
 from termwise.keyness.examples import choose_documents

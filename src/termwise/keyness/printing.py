@@ -5,9 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
+from termwise.base.discoveries import FALSE_DISCOVERY_RATE, HOLDS, q_text
 from termwise.base.display import Grid, counted
-from termwise.keyness.correction import HOLDS
 from termwise.keyness.design import Question
 from termwise.keyness.findings import Findings
 from termwise.keyness.headings import comparison, falls, heading, per_unit

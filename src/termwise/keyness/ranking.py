@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats
+from termwise.base.discoveries import HOLDS
 from termwise.keyness.classic import MEASURES, TwoByTwo
 from termwise.keyness.comparison import RATIOS, Comparison
 from termwise.keyness.contrasts import TAIL
-from termwise.keyness.correction import HOLDS
 from termwise.keyness.raw_counts import poisson_test
 from termwise.scoring.frex import Frex
 

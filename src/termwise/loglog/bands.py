@@ -11,6 +11,7 @@ import numpy as np
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.executor import run_each
+from termwise.base.ragged import blocks_by_size
 from termwise.loglog.cells import Tally
 from termwise.loglog.fit import maximise
 from termwise.loglog.likelihood import Likelihood
@@ -92,8 +93,7 @@ def fit_banded(
         return maximise(Likelihood(runs, *strata), shape.length_exponent, prior, tail=shape.tail)
 
     # Each fit builds its own tables, so a few large ones are quicker than many small ones.
-    cuts = np.flatnonzero(np.diff(np.cumsum(tally.sizes) // _RUN_CELLS)) + 1
-    parts = run_each(fit_words, np.split(words, cuts))
+    parts = run_each(fit_words, (words[run] for run in blocks_by_size(tally.sizes, _RUN_CELLS)))
     return replace(
         shape,
         beta=np.concatenate([part.beta for part in parts]),

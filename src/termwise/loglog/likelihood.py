@@ -10,6 +10,7 @@ import numpy as np
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.executor import run_each
+from termwise.base.ragged import blocks_by_size
 from termwise.loglog.cells import Cells
 from termwise.loglog.probability import log_step_derivatives
 from termwise.loglog.solvers import Derivatives
@@ -91,6 +92,5 @@ def _sums(
         own = positions[words], shifts / step, log_lengths, starts[words], stops[words]
         sum_cells(table, *own, strata, rows, weights, sums[words])
 
-    cuts = np.flatnonzero(np.diff(np.cumsum(stops - starts) // _TASK_CELLS)) + 1
-    run_each(add_up, map(slice, [0, *cuts], [*cuts, len(sums)]))
+    run_each(add_up, blocks_by_size(stops - starts, _TASK_CELLS))
     return sums

@@ -6,13 +6,12 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Bools, Floats, Ints, Keys
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE
+from termwise.base.discoveries import FALSE_DISCOVERY_RATE, HOLDS
 from termwise.base.display import Grid
 from termwise.base.executor import run_each
 from termwise.base.notes import collect_notes
 from termwise.base.progress import progress, quiet
 from termwise.base.result import Displayed
-from termwise.keyness.correction import HOLDS
 from termwise.topics.blas import serial_blas
 from termwise.topics.data import TopicData, shuffled_ranks
 from termwise.topics.effects.least_squares import estimate_contrasts

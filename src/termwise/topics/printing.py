@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termwise.base.discoveries import FALSE_DISCOVERY_RATE, q_text
+from termwise.base.discoveries import FALSE_DISCOVERY_RATE, HOLDS, q_text
 from termwise.base.display import Grid, counted
 from termwise.columns.formulas.design import INTERCEPT
-from termwise.keyness.correction import HOLDS
 from termwise.labels.result import Labels
 from termwise.topics.effects.terms import AVERAGE
 from termwise.topics.fitted import FittedModel

@@ -20,7 +20,7 @@ def surplus_copies(copies: Ints, hashes: Keys, labels: pl.DataFrame | None = Non
     The text's hash draws that one from its copies in the order of their labels. So each has the
     same chance, whatever its row; but a copy that lacks a label yields to one that has it.
     """
-    columns = [] if labels is None else [one for one in labels if _is_ordered(one.dtype)]
+    columns = [] if labels is None else [one for one in labels if _is_sortable(one.dtype)]
     columns = [one.alias(f"label {place}") for place, one in enumerate(columns)]
     table = pl.DataFrame({"document": copies, "text": hashes[copies]}).hstack(columns)
     names = [one.name for one in columns]
@@ -33,5 +33,5 @@ def surplus_copies(copies: Ints, hashes: Keys, labels: pl.DataFrame | None = Non
     return np.setdiff1d(copies, documents.to_numpy()[drawn], assume_unique=True)
 
 
-def _is_ordered(dtype: pl.DataType) -> bool:
+def _is_sortable(dtype: pl.DataType) -> bool:
     return not dtype.is_nested() and not dtype.is_object()
