@@ -75,7 +75,7 @@ def test_derivatives_match_finite_differences(data):
 
 
 def test_the_tally_counts_every_cell_however_it_is_fed(monkeypatch):
-    monkeypatch.setattr(cells, "_LOOSE_CELLS", 500)
+    monkeypatch.setattr(cells, "_LOOSE_CELLS", (500, 2000))
     counts, _ = bursty_counts(np.random.default_rng(1), documents=200, words=700)
     strata = np.arange(200) % 4 - 1
     tally, found = tally_of(counts, strata, pieces=9), Counter()

@@ -18,8 +18,11 @@ def benjamini_hochberg(p_values: Floats, tests: float) -> Floats:
 
     With weights, give each p-value over its weight, and the sum of all weights as `tests`.
     """
-    # A q-value is at least p × tests / len(p), so larger p-values than these come to 1 anyway.
-    is_small = p_values < len(p_values) / max(tests, 1e-300)
+    # A q-value below 1 needs p × tests below the rank of some p at least as large. Each round
+    # finds that fewer can have such a rank.
+    most = len(p_values)
+    while 2 * (fewer := np.count_nonzero(is_small := p_values < most / max(tests, 1e-300))) < most:
+        most = fewer
     small = p_values[is_small]
     order = np.argsort(small)
     raw = small[order] * tests / np.arange(1, len(order) + 1)

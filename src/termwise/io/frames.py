@@ -294,4 +294,13 @@ def column_list(given: str | Iterable[str] | None, columns: list[str]) -> list[s
 def text_sizes(texts: pl.Series) -> Ints:
     """Each text's size in bytes."""
     texts = texts if texts.dtype == pl.String else texts.list.join(" ")
-    return texts.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
+    return evaluate(texts, pl.first().str.len_bytes().fill_null(0)).to_numpy().astype(np.int64)
+
+
+def evaluate(column: pl.Series, expression: pl.Expr) -> pl.Series:
+    """An expression of `pl.first()`, worked out on this thread.
+
+    Polars would hand a lone expression to its own threads. For the many small steps that a batch
+    of texts takes, waking those costs more than the work.
+    """
+    return column.to_frame("x").select_seq(expression, _=pl.first()).to_series().alias(column.name)

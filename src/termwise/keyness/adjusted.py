@@ -122,11 +122,11 @@ class AdjustedContrast:
         return SideSums(
             pick(_product(damped, counts, self._for_counts)),
             totals[:2],
-            expected,
             np.maximum(residuals[:2], least[:2]),
             np.where(common[words], residuals[2:], least[2:] + expected**2 * evenness),
             least[2:],
             evenness,
+            expected,
             self._imbalance[columns],
         )
 

@@ -128,7 +128,9 @@ def _absences(places: Ints, groups: Ints, totals: Ints, words: Floats) -> Ints:
 
 def _test(tally: Tally, units: Units, contrast: Contrast, run: _Run) -> None:
     """Fill in the tests of the run's pairs, for the contrast's groups."""
-    own = np.flatnonzero(np.isin(run.pairs["group"], contrast.groups, kind="table"))
+    own: slice | Ints = slice(None)
+    if len(contrast.groups) < len(units.group_words):
+        own = np.flatnonzero(np.isin(run.pairs["group"], contrast.groups, kind="table"))
     places, groups = (run.pairs[name][own].astype(np.int64) for name in ("place", "group"))
     *ratios, p_values = contrast.test(
         Damped.of(tally.cells(run.terms["word"]), units), places, groups

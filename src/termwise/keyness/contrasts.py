@@ -5,7 +5,7 @@ it. The score statistic is Σ r y = a - b, where a sums the units with r > 0, an
 """
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,16 +13,13 @@ from termwise.base.arrays import Bools, Floats, Ints
 from termwise.keyness.damping import damp, sum_by_group
 from termwise.keyness.saddlepoint import score_test
 from termwise.keyness.units import Units
+from termwise.keyness.variances import TINY, jump_sizes, length_biases, plain_sums
 from termwise.loglog.cells import Cells
 
 MIN_UNITS = 5  # a side with fewer documents, or clusters, is not tested
 # The log-log model's a. Fits to real corpora give 3 to 6, over which power hardly changes. Within
 # a cluster, the bursts that its parts share cancel out, so less damping is better.
 TAIL, _TAIL_WITHIN = 3.0, 10.0
-# Variances are estimated, and the tail is approximate. Without this margin, error rates in noise
-# are near the stated ones on average, and so above them in some corpora.
-MARGIN = 1.07
-_TINY = 1e-100
 
 
 @dataclass(frozen=True)
@@ -52,8 +49,7 @@ class Damped:
         return cls(cells, values, *words)
 
 
-@dataclass(frozen=True)
-class SideSums:
+class SideSums(NamedTuple):
     """Sums for some pairs of a word and a group. Arrays are (the group's side or the other, pairs).
 
     A residual here is a unit's damped count less what the null expects of it.
@@ -61,29 +57,19 @@ class SideSums:
 
     counts: Floats  # Σ |r| x
     damped: Floats  # Σ |r| y, which are a and b
-    expected: Floats  # of either, under the null
     pooled: Floats  # the variance of each, from the residuals of all units
     own: Floats  # the same from the side's own units alone: Σ r² residual²
     least: Floats  # the least variance that is believed, from the side's own units
     evenness: Floats  # Σ (r length)² / (Σ r length)², which is 1 / units if these are alike
+    expected: Floats  # of a or b, under the null; this and the next have no sides
     imbalance: Floats  # how much longer the other side's units are
 
     def test(self, elasticity: Floats, length_elasticity: Floats) -> Floats:
         """Rows of natural log ratios, their two ends, and p-values."""
-        # A real excess is no part of a side's variance, so what it adds is taken out again.
-        excess = np.maximum(self.damped - self.expected, 0)
-        own = (self.own - excess**2 * self.evenness) / np.maximum(1 - self.evenness, 0.1)
-        own = np.maximum(own, self.least) / (self.expected + excess)
-        pooled = self.pooled / self.expected + _TINY
-        jumps = MARGIN * pooled * np.maximum(own.sum(axis=0) / pooled.sum(axis=0), 1)
-        # Damping takes more from long texts than from short ones: as much as is seen, within
-        # what thinning would take.
-        repeats = np.log((self.counts + _TINY) / (self.damped + _TINY))
-        seen = np.sign(self.imbalance) * (repeats[1] - repeats[0])
-        bounds = (np.abs(self.imbalance) * (1 - one) for one in (length_elasticity, elasticity))
-        biases = np.sign(self.imbalance) * np.clip(seen, *bounds)
-        found = np.empty((4, len(biases)))
-        counts, damped, jumps = map(np.ascontiguousarray, (self.counts, self.damped, jumps))
+        counts, damped, *variances, expected, imbalance = map(np.ascontiguousarray, self)
+        jumps, biases, found = np.empty_like(counts), np.empty_like(expected), np.empty((4, len(expected)))
+        jump_sizes(damped, expected, *variances, jumps)
+        length_biases(counts, damped, imbalance, elasticity, length_elasticity, biases)
         score_test(counts, damped, jumps, biases, elasticity, found)
         return found
 
@@ -94,7 +80,7 @@ def imbalance(lengths: Floats, variances: Floats) -> Floats:
     `variances` are those of the two logs. The test's own variance already allows for chance.
     """
     gap = np.log(lengths[1] / lengths[0])
-    return gap * np.maximum(1 - 2 * variances.sum(axis=0) / (gap**2 + _TINY), 0)  # type: ignore[no-any-return]
+    return gap * np.maximum(1 - 2 * variances.sum(axis=0) / (gap**2 + TINY), 0)  # type: ignore[no-any-return]
 
 
 class Contrast(Protocol):
@@ -135,19 +121,7 @@ class PlainContrast:
         rates = totals / self._all_words
         residuals = squares - 2 * rates * by_length + rates**2 * self._squares
         dispersions = np.maximum(residuals / (1 - self._squares / self._all_words**2), least)
-
-        own = np.ascontiguousarray(by_pair.T)
-        counts, totals, squares, least, by_length = np.stack([own, by_word.T[:, words] - own], 1)
-        rates, evenness = rates[words], self._evenness[:, groups]
-        weights = 1 / self._words[:, groups]  # |r| over a constant, which makes a and b rates
-        sides = SideSums(
-            counts * weights,
-            np.where(counts > 0, totals, 0) * weights,
-            rates,
-            dispersions[words] / self._all_words * weights,
-            (squares - 2 * rates * by_length) * weights**2 + rates**2 * evenness,
-            least * weights**2,
-            evenness,
-            self._imbalance[groups],
-        )
+        sums, each_word = np.empty((6, 2, len(words))), (rates, dispersions / self._all_words)
+        plain_sums(by_pair, by_word, words, groups, *each_word, self._words, self._evenness, sums)
+        sides = SideSums._make([*sums, rates[words], self._imbalance[groups]])
         return sides.test(damped.elasticity[words], damped.length_elasticity[words])

@@ -3,9 +3,10 @@
 import numpy as np
 
 from termwise.base.arrays import Floats, Ints
-from termwise.keyness.contrasts import MARGIN, MIN_UNITS, Damped
+from termwise.keyness.contrasts import MIN_UNITS, Damped
 from termwise.keyness.saddlepoint import score_test
 from termwise.keyness.units import Units
+from termwise.keyness.variances import MARGIN
 from termwise.loglog.cells import Cells
 
 _USUAL_BURST = 5.0  # a dispersion that most words stay below, in articles and posts

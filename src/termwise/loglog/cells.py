@@ -5,7 +5,6 @@ The tally is of whole numbers and sorted, so nothing computed from it depends on
 documents, on how they were chunked, or on the number of threads.
 """
 
-import mmap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -13,7 +12,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
 
 from termwise.base.arrays import Floats, Ints, Keys
 from termwise.base.compiled import kernel
@@ -22,8 +20,9 @@ from termwise.base.executor import run_each
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 
-_PARTS = 32  # the tally is kept in parts, each a range of words
-_LOOSE_CELLS = 16_000_000  # merge equal cells whenever this many are waiting
+_PART_BITS = 7  # the tally is kept in up to 2⁷ parts, each a range of at least 2⁸ words
+# New cells wait until they are as many as the tally's own, but no fewer or more than these.
+_LOOSE_CELLS = 6_000_000, 24_000_000
 
 
 @dataclass(frozen=True)
@@ -65,19 +64,22 @@ class Packing:
             )
         return packing
 
+    @property
+    def part_bits(self) -> int:
+        """A word's part is its number without this many bits."""
+        return max(self.n_words.bit_length() - _PART_BITS, 8)
+
+    @property
+    def edges(self) -> Ints:
+        """The first word of each part, and then the number of words."""
+        return np.append(np.arange(0, max(self.n_words, 1), 1 << self.part_bits), self.n_words)
+
     def keys(self, chunk: Chunk, strata: Ints) -> Keys:
-        """The sorted keys of a chunk's cells. A document of stratum -1 is left out."""
+        """The keys of a chunk's cells, part by part. A document of stratum -1 is left out."""
         keys = np.empty(np.diff(chunk.bounds)[strata >= 0].sum(), np.uint64)
-        _pack(
-            chunk.bounds,
-            chunk.words,
-            chunk.counts,
-            strata.astype(np.int64),
-            self.stratum_bits,
-            self.count_bits,
-            keys,
-        )
-        keys.sort()
+        cells, places = (chunk.bounds, chunk.words, chunk.counts), np.zeros_like(self.edges)
+        bits = self.part_bits, self.stratum_bits, self.count_bits
+        _pack(*cells, strata.astype(np.int64), *bits, places, keys)
         return keys
 
     def first_keys(self, words: Ints) -> Keys:
@@ -88,54 +90,52 @@ class Packing:
 class _WordRange:
     keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
     documents: Ints = field(default_factory=lambda: np.empty(0, np.uint32))
-    loose: list[Keys] = field(default_factory=list)
-
-    def settle(self) -> None:
-        if self.loose:
-            loose, self.loose = np.concatenate(self.loose), []
-            loose.sort()
-            self.add(_WordRange(loose, np.ones(len(loose), np.uint32)))
 
     def add(self, other: "_WordRange") -> None:
         room = len(self.keys) + len(other.keys)
-        keys, documents = _reserve(room, np.uint64), _reserve(room, np.uint32)
+        keys, documents = np.empty(room, np.uint64), np.empty(room, np.uint32)
         size = _merge(self.keys, self.documents, other.keys, other.documents, keys, documents)
-        self.keys, self.documents = keys[:size], documents[:size]
-
-
-def _reserve(size: int, dtype: DTypeLike) -> NDArray[Any]:
-    """Memory straight from the system: what is not written costs nothing, and all goes back when
-    it is dropped. Ordinary arrays that keep growing would leave holes as large as themselves."""
-    pages = mmap.mmap(-1, (size + 1) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
-    return np.frombuffer(pages, dtype, size)
+        del self.keys, self.documents  # so that their memory can be used again at once
+        self.keys, self.documents = keys[:size].copy(), documents[:size].copy()
 
 
 class Tally:
     """Equal cells merged. Its size levels off at words × strata × distinct counts."""
 
     def __init__(self, packing: Packing, pieces: Iterable["Keys | Tally"]) -> None:
-        """Add up sorted keys, each of one document, and other tallies."""
+        """Add up what `packing.keys` gives, and other tallies."""
         self.packing = packing
         # For weighted documents: the true stratum and the weight of each stratum in the keys.
         self.weighting: tuple[Ints, Floats] | None = None
-        n_parts = min(_PARTS, packing.n_words // 256 + 1)
-        self._edges = np.arange(n_parts + 1) * packing.n_words // n_parts
-        self._parts = [_WordRange() for _ in range(n_parts)]
-        waiting = 0
+        self._edges = packing.edges
+        self._parts = [_WordRange() for _ in self._edges[1:]]
+        loose: list[Keys] = []
         for piece in pieces:
             if isinstance(piece, Tally):
                 run_each(
                     lambda two: _WordRange.add(*two), zip(self._parts, piece._parts, strict=True)
                 )
                 continue
-            cuts = np.searchsorted(piece, packing.first_keys(self._edges[1:-1]))
-            for part, keys in zip(self._parts, np.split(piece, cuts), strict=True):
-                part.loose.append(keys)
-            waiting += len(piece)
-            if waiting > _LOOSE_CELLS:
-                run_each(_WordRange.settle, self._parts)
-                waiting = 0
-        run_each(_WordRange.settle, self._parts)
+            loose.append(piece)
+            settled = sum(len(part.keys) for part in self._parts)
+            if sum(map(len, loose)) > np.clip(settled, *_LOOSE_CELLS):
+                self._settle(loose)
+                loose.clear()
+        self._settle(loose)
+
+    def _settle(self, loose: list[Keys]) -> None:
+        firsts = self.packing.first_keys(self._edges[:-1])
+        cuts = [[*keys.searchsorted(firsts).tolist(), len(keys)] for keys in loose]
+
+        def settle(part: int) -> None:
+            own = [keys[at[part] : at[part + 1]] for keys, at in zip(loose, cuts, strict=True)]
+            keys = np.concatenate(own)
+            keys.sort()
+            documents = np.empty(len(keys), np.uint32)
+            size = _count_equal(keys, documents)
+            self._parts[part].add(_WordRange(keys[:size], documents[:size]))
+
+        run_each(settle, range(len(self._parts) if loose else 0))
 
     @classmethod
     def of_corpus(cls, corpus: Corpus, strata: Ints) -> "Tally":
@@ -185,17 +185,38 @@ def _pack(
     words: Ints,
     counts: Ints,
     strata: Ints,
+    part_bits: int,
     stratum_bits: int,
     count_bits: int,
+    places: Ints,
     keys: Keys,
 ) -> None:
-    size = np.uint64(0)
+    """A counting sort by part. `places` starts as zeros, one more than there are parts."""
     for document in range(len(strata)):
         if strata[document] >= 0:
             for cell in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
-                place = np.int64(words[cell]) << stratum_bits | strata[document]
-                keys[size] = place << count_bits | counts[cell]
-                size += np.uint64(1)
+                places[np.uint64((words[cell] >> part_bits) + 1)] += 1
+    for later in range(1, len(places)):
+        places[later] += places[later - 1]
+    for document in range(len(strata)):
+        stratum = strata[document]
+        if stratum >= 0:
+            for cell in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
+                word = np.int64(words[cell])
+                part = np.uint64(word >> part_bits)
+                place = places[part]
+                keys[np.uint64(place)] = (word << stratum_bits | stratum) << count_bits | counts[cell]
+                places[part] = place + 1
+
+
+@kernel
+def _count_equal(keys: Keys, documents: Ints) -> int:
+    """Keep one of each of the sorted `keys`, none of which is 0, with its number of `documents`."""
+    size, previous, total = 0, np.uint64(0), 0
+    for key in keys:
+        size, total, previous = size + (key != previous), 1 + total * (key == previous), key
+        keys[np.uint64(size - 1)], documents[np.uint64(size - 1)] = key, total
+    return size
 
 
 @kernel
@@ -207,20 +228,17 @@ def _merge(
     keys: Keys,
     documents: Ints,
 ) -> int:
-    """Merge sorted new keys, which may repeat, into a tally. Returns its size."""
-    size, old, previous, total = 0, 0, np.uint64(0), 0
-    for new in range(len(new_keys)):
-        key = new_keys[new]
-        while old < len(old_keys) and old_keys[old] <= key:
-            previous, total = old_keys[old], old_documents[old]
-            keys[size], documents[size] = previous, total
-            size += 1
-            old += 1
-        is_new = key != previous
-        size += is_new
-        previous, total = key, new_documents[new] + (0 if is_new else total)
-        keys[np.uint64(size - 1)], documents[np.uint64(size - 1)] = key, total
-    for left in range(old, len(old_keys)):
+    """Merge two tallies, without a branch that would be mispredicted. Returns the size."""
+    size = old = new = np.uint64(0)
+    while old < len(old_keys) and new < len(new_keys):
+        is_old, is_new = old_keys[old] <= new_keys[new], new_keys[new] <= old_keys[old]
+        keys[size] = min(old_keys[old], new_keys[new])
+        documents[size] = is_old * old_documents[old] + is_new * new_documents[new]
+        size, old, new = size + np.uint64(1), old + np.uint64(is_old), new + np.uint64(is_new)
+    for left in range(old, np.uint64(len(old_keys))):
         keys[size], documents[size] = old_keys[left], old_documents[left]
-        size += 1
-    return size
+        size += np.uint64(1)
+    for left in range(new, np.uint64(len(new_keys))):
+        keys[size], documents[size] = new_keys[left], new_documents[left]
+        size += np.uint64(1)
+    return int(np.int64(size))

@@ -12,7 +12,7 @@ import polars as pl
 
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
-from termwise.io.frames import text_sizes
+from termwise.io.frames import evaluate, text_sizes
 from termwise.text import decoding, markup, notices
 
 # For each kind of thing that was mended or removed: the texts that had it, and the words lost.
@@ -42,7 +42,7 @@ _REPAIRS: list[tuple[str, list[str], list[str], Callable[[str], str]]] = [
 
 def clean(texts: pl.Series) -> tuple[pl.Series, Amounts]:
     """Mend wrongly decoded text, turn HTML into text, and remove placeholders and notices."""
-    texts = texts.fill_null("")
+    texts = texts.fill_null("") if texts.has_nulls() else texts
     among = _matching(texts, notices.ATTACHMENT_SIGNS)
     texts, attached = _without(texts, notices.ATTACHMENT, among)
     suspects: dict[str, Ints] = {}
@@ -76,7 +76,8 @@ def remove(
 
 
 def _without(texts: pl.Series, pattern: str, among: Ints) -> tuple[pl.Series, Ints]:
-    return _rewritten(texts, among, lambda some: some.str.replace_all(pattern, " "))
+    blanked = pl.first().str.replace_all(pattern, " ")
+    return _rewritten(texts, among, lambda some: evaluate(some, blanked))
 
 
 def _repaired(
@@ -119,7 +120,7 @@ def check_pattern(pattern: str) -> None:
 
 def _matching(texts: pl.Series, pattern: str, among: Ints | None = None) -> Ints:
     if among is None:
-        return np.flatnonzero(texts.str.contains(pattern).to_numpy())
+        return np.flatnonzero(evaluate(texts, pl.first().str.contains(pattern)).to_numpy())
     return among[_matching(texts[among], pattern)] if len(among) else among
 
 

@@ -42,8 +42,9 @@ _MAIL = (
     r"|^[> ]*On .{8,40}[0-9]:[0-9]{2}.{0,120} wrote:"
 )
 NOTICE = f"(?m){_COPYRIGHT}|{_WEB_PAGE}|{_MAIL}"
-# In two searches, since one for all would be too long for the quick method.
+# In several searches, since the quick method suits only a few strings of about one length.
 NOTICE_SIGNS = [
-    r"©|yright|Reserved|rights res|READ |Read [Mma]|Share\s|Tweet\s|ADVERTI|Adverti",
+    "©",
+    r"yright|Reserved|rights res|READ |Read [Mma]|Share\s|Tweet\s|ADVERTI|Adverti",
     r"Sent from|Outlook|Original M|Forwarded m|\.  19|\.  20|[>M] wrote:|; [Ee]diting",
 ]

@@ -15,7 +15,10 @@ from termwise.base.compiled import helper, kernel
 from termwise.base.executor import blocks
 from termwise.text.scan import PADDING
 
-_CACHED_WORDS = 100_000  # few enough to stay in the processor's cache
+_CACHED_WORDS = 64_000  # few enough to stay in the processor's cache
+# Kernels take this many words at a time: first the usual case for all of them, without a branch
+# that could be mispredicted, and then the few that it did not settle.
+_BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,11 @@ class Words:
 
     def packed(self, size: int = 1) -> "Words":
         """A copy with a line for every `size` words, each line being one word of the result."""
-        length = int(self.spans[:, 1].sum() - self.spans[:, 0].sum()) + len(self.spans)
-        data = np.full(length + len(PADDING), PADDING[0], np.uint8)
+        length = int((self.spans[:, 1] - self.spans[:, 0]).sum()) + len(self.spans)
+        data = np.empty(length + len(PADDING), np.uint8)
         spans = np.empty((len(self.spans) // size, 2), np.int32)
-        _pack(self.data, self.spans, size, data, spans)
+        _pack(eight_bytes_at(self.data), self.spans, size, data, eight_bytes_at(data), spans)
+        data[length:] = PADDING[0]
         return Words(data, spans)
 
     def extended(self, lines: str) -> "Words":
@@ -90,13 +94,13 @@ class Words:
 
     def holding(self, wanted: Bools) -> Ints:
         """The words that hold any of the `wanted` bytes."""
-        holds = np.zeros(len(self.spans), np.bool_)
+        holds = np.empty(len(self.spans), np.bool_)
         _holds(self.data, self.spans, wanted, holds)
         return np.flatnonzero(holds)
 
     def fingerprints(self) -> Keys:
         keys = np.empty(len(self.spans), np.uint64)
-        _fingerprint(eight_bytes_at(self.data), self.spans, keys)
+        _fingerprint(eight_bytes_at(self.data), self.spans, np.empty(_BLOCK, np.uint64), keys)
         return keys
 
     def numbered(self) -> tuple[Ints, Ints]:
@@ -112,11 +116,11 @@ class Words:
 class Numbering:
     """A hash table that numbers fingerprints in the order in which it first meets them."""
 
-    def __init__(self, expected: int = 65_000) -> None:
-        slots = 1 << (2 * expected + 1).bit_length()
+    def __init__(self, expected: int = 130_000) -> None:
+        room = 1 << expected.bit_length()
         self.size = 0
-        self._keys = np.zeros(slots, np.uint64)
-        self._numbers = np.empty(slots, np.int32)
+        self._keys = np.zeros(room + 1, np.uint64)  # by number, from 1
+        self._slots = np.zeros(4 * room, np.uint32)  # a number from 1, or 0 where free
 
     @classmethod
     def of(cls, keys: Keys) -> "Numbering":
@@ -127,29 +131,21 @@ class Numbering:
     def find(self, keys: Keys) -> Ints:
         """Each key's number, or -1 if it has none."""
         numbers = np.empty(len(keys), np.int32)
-        slot_keys, slot_numbers = writable(self._keys, self._numbers)
-        _find(keys, slot_keys, slot_numbers, numbers)
+        known, slots = writable(self._keys, self._slots)
+        _find(keys, known, slots, numbers)
         return numbers
 
     def add(self, keys: Keys) -> tuple[Ints, Ints]:
         """Each key's number, and the position in `keys` of each that was new."""
-        numbers, new = np.empty((2, len(keys)), np.int32)
-        before, done = self.size, 0
+        numbers, new = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
+        before, done, missed = self.size, 0, np.empty(_BLOCK, np.uint64)
         while True:
-            done, self.size = _number(
-                keys, done, self._keys, self._numbers, self.size, numbers, new[self.size - before :]
-            )
+            table = self._keys, self._slots, self.size
+            done, self.size = _number(keys, done, *table, missed, numbers, new[self.size - before :])
             if done == len(keys):
                 return numbers, new[: self.size - before]
-            self._grow()
-
-    def _grow(self) -> None:
-        used = np.flatnonzero(self._keys)
-        known = np.empty(self.size, np.uint64)
-        known[self._numbers[used]] = self._keys[used]
-        larger = Numbering(len(self._keys) - 1)
-        larger.add(known)
-        self._keys, self._numbers = larger._keys, larger._numbers
+            larger = Numbering.of(self._keys[1:])
+            self._keys, self._slots = larger._keys, larger._slots
 
 
 def repeated_keys(values: Keys, times: int) -> Keys:
@@ -186,48 +182,76 @@ def _mix(key: np.uint64) -> np.uint64:
     return key ^ key >> np.uint64(31)
 
 
+@helper
+def _first_bytes(eight: np.uint64, size: np.uint64) -> np.uint64:
+    """Up to 8 bytes, without those that follow."""
+    return eight << (np.uint64(64) - np.uint64(8) * size & np.uint64(63))
+
+
 @kernel
-def _fingerprint(eight_at: Keys, spans: Ints, keys: Keys) -> None:
-    for word in range(len(spans)):
-        at, end = int(spans[word, 0]), int(spans[word, 1])
-        key = np.uint64(0)
-        while end - at > 8:
-            key = _mix(key ^ eight_at[np.uint64(at)])
-            at += 8
-        keys[word] = _mix(key ^ eight_at[np.uint64(at)] << np.uint64(64 - 8 * (end - at)))
+def _fingerprint(eight_at: Keys, spans: Ints, long: Keys, keys: Keys) -> None:
+    for block in range(0, len(spans), _BLOCK):
+        n_long = np.uint64(0)
+        for word in range(np.uint64(block), np.uint64(min(block + _BLOCK, len(spans)))):
+            at, end = np.uint64(spans[word, 0]), np.uint64(spans[word, 1])
+            keys[word], long[n_long] = _mix(_first_bytes(eight_at[at], end - at)), word
+            n_long += np.uint64(end - at > 8)
+        for place in range(n_long):
+            word, key = long[place], np.uint64(0)
+            at, end = np.uint64(spans[word, 0]), np.uint64(spans[word, 1])
+            while end - at > 8:
+                key = _mix(key ^ eight_at[at])
+                at += np.uint64(8)
+            keys[word] = _mix(key ^ _first_bytes(eight_at[at], end - at))
+
+
+@helper
+def _slot(key: np.uint64, known: Keys, slots: Ints) -> np.uint64:
+    """That which holds the key's number, or else the free one that would."""
+    mask = np.uint64(len(slots) - 1)
+    slot = key & mask
+    while slots[slot] and known[slots[slot]] != key:
+        slot = slot + np.uint64(1) & mask
+    return slot
 
 
 @kernel
 def _number(
-    keys: Keys, start: int, slot_keys: Keys, slot_numbers: Ints, size: int, numbers: Ints, new: Ints
+    keys: Keys,
+    start: int,
+    known: Keys,
+    slots: Ints,
+    size: int,
+    missed: Keys,
+    numbers: Ints,
+    new: Ints,
 ) -> tuple[int, int]:
-    """Number keys from `start` on, until the table is half full. Key 0 marks a free slot."""
-    mask = np.uint64(len(slot_keys) - 1)
-    before = size
-    for position in range(start, len(keys)):
-        key = keys[position]
-        slot = key & mask
-        while slot_keys[slot] != key:
-            if slot_keys[slot] == 0:
-                if 2 * size >= len(slot_keys):
-                    return position, size
-                slot_keys[slot], slot_numbers[slot] = key, size
-                new[size - before] = position
+    """Number keys from `start` on, until the table is full. Returns where it stopped, and the
+    table's size."""
+    mask, before = np.uint64(len(slots) - 1), size
+    for block in range(start, len(keys), _BLOCK):
+        n_missed = np.uint64(0)
+        for at in range(np.uint64(block), np.uint64(min(block + _BLOCK, len(keys)))):
+            number = slots[keys[at] & mask]
+            numbers[at], missed[n_missed] = number - 1, at
+            n_missed += np.uint64((known[number] != keys[at]) | (number == 0))
+        for place in range(n_missed):
+            at = missed[place]
+            slot = _slot(keys[at], known, slots)
+            if not slots[slot]:
+                if size + 1 == len(known):
+                    return np.int64(at), size
+                new[size - before] = at
                 size += 1
-            else:
-                slot = (slot + np.uint64(1)) & mask
-        numbers[position] = slot_numbers[slot]
+                slots[slot], known[size] = size, keys[at]
+            numbers[at] = slots[slot] - 1
     return len(keys), size
 
 
 @kernel
-def _find(keys: Keys, slot_keys: Keys, slot_numbers: Ints, numbers: Ints) -> None:
-    mask = np.uint64(len(slot_keys) - 1)
-    for position, key in enumerate(keys):
-        slot = key & mask
-        while slot_keys[slot] != key and slot_keys[slot] != 0:
-            slot = (slot + np.uint64(1)) & mask
-        numbers[position] = slot_numbers[slot] if slot_keys[slot] else -1
+def _find(keys: Keys, known: Keys, slots: Ints, numbers: Ints) -> None:
+    for at, key in enumerate(keys):
+        numbers[at] = slots[_slot(key, known, slots)] - 1
 
 
 @kernel
@@ -238,25 +262,37 @@ def _delete(values: Ints, places: Ints) -> None:
 
 
 @kernel
-def _holds(data: Bytes, spans: Ints, wanted: Bools, holds: Bools) -> None:
-    for word in range(len(spans)):
-        for at in range(np.uint64(spans[word, 0]), np.uint64(spans[word, 1])):
-            holds[word] |= wanted[data[at]]
+def renumber(numbers: Ints, new_numbers: Ints) -> None:
+    """`numbers[:] = new_numbers[numbers]`, for which NumPy would first widen them all."""
+    for at in range(len(numbers)):
+        numbers[at] = new_numbers[np.uint32(numbers[at])]
 
 
 @kernel
-def _pack(data: Bytes, spans: Ints, size: int, packed: Bytes, lines: Ints) -> None:
-    length = 0
+def _holds(data: Bytes, spans: Ints, wanted: Bools, holds: Bools) -> None:
+    for word in range(len(spans)):
+        found = False
+        for at in range(np.uint64(spans[word, 0]), np.uint64(spans[word, 1])):
+            found |= wanted[data[at]]
+        holds[word] = found
+
+
+@kernel
+def _pack(
+    eight_at: Keys, spans: Ints, size: int, packed: Bytes, packed_eight_at: Keys, lines: Ints
+) -> None:
+    """Bytes are copied eight at a time; what runs over is written over."""
+    length = np.uint64(0)
     for line in range(len(lines)):
         lines[line, 0] = length
-        for word in range(line * size, (line + 1) * size):
-            for at in range(spans[word, 0], spans[word, 1]):
-                packed[np.uint64(length)] = data[np.uint64(at)]
-                length += 1
-            packed[length] = 32
-            length += 1
-        packed[length - 1] = 10
-        lines[line, 1] = length - 1
+        for word in range(np.uint64(line * size), np.uint64((line + 1) * size)):
+            start, width = np.uint64(spans[word, 0]), np.uint64(spans[word, 1] - spans[word, 0])
+            for step in range(np.uint64(0), width, np.uint64(8)):
+                packed_eight_at[length + step] = eight_at[start + step]
+            packed[length + width] = 32
+            length += width + np.uint64(1)
+        packed[length - np.uint64(1)] = 10
+        lines[line, 1] = length - np.uint64(1)
 
 
 @kernel

@@ -15,7 +15,7 @@ from termwise.text.addresses import FilteredTokens, filter_tokens
 from termwise.text.cleaning import Amounts, any_of, clean, remove
 from termwise.text.compounds import join_compounds
 from termwise.text.languages import ELIDING
-from termwise.text.numbering import Numbering, Words, hash_runs
+from termwise.text.numbering import Numbering, Words, hash_runs, renumber
 from termwise.text.scan import PADDING, adjoining, find_words
 from termwise.text.segmenting import segment
 from termwise.text.words import Tokenizer, WordRules
@@ -62,12 +62,13 @@ def tokenise(texts: pl.Series, rules: WordRules) -> Tokens:
     joined = written.take(np.column_stack([halves, halves + 1]).ravel()).packed(2).lines()
 
     # Folding is slow, so it is done once for each distinct spelling. The joined words come last.
-    spellings, first = written.numbered()
+    numbers, first = written.numbered()
     forms = written.take(first).packed().extended(joined.replace(" ", ""))
     forms = forms if rules.own_tokens else _folded(forms, rules)
     keys = forms.fingerprints()
-    form_of, new = Numbering().add(keys)
-    numbers, forms, keys = form_of.take(spellings), forms.take(new), keys[new]
+    form_of, new = Numbering(len(keys)).add(keys)
+    renumber(numbers, form_of)
+    forms, keys = forms.take(new), keys[new]
     if rules.ngrams > 1:
         numbers, forms = _add_phrases(written, numbers, forms, bounds, rules)
         keys = forms.fingerprints()
@@ -145,7 +146,7 @@ def _folded(words: Words, rules: WordRules) -> Words:
 def _joined(texts: pl.Series) -> tuple[Bytes, Ints]:
     """The texts' bytes, and the offset at which each starts."""
     # Polars would join them in memory that it maps anew for each batch, which is far slower.
-    pieces = texts.cast(pl.Binary).fill_null(b"").to_list()
+    pieces = [piece or b"" for piece in texts.cast(pl.Binary).to_list()]
     data = np.frombuffer(b"\n".join([*pieces, PADDING]), np.uint8)
     return data, np.append(0, np.cumsum(text_sizes(texts) + 1))
 

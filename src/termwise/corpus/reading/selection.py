@@ -13,7 +13,7 @@ from termwise.base.notes import note
 from termwise.columns.derived import Extraction, without_values
 from termwise.columns.formulas.grammar import parse, variables_of
 from termwise.corpus.batches import as_texts
-from termwise.io.frames import as_list, find_column
+from termwise.io.frames import as_list, evaluate, find_column
 from termwise.io.text_column import find_text_column
 
 _CODE = r"^\s*(-\d{1,4}|9{1,3}[789])(\.0+)?\s*$"  # what surveys write where there was no answer
@@ -80,8 +80,8 @@ class Selection:
         new, lacking = [n for n in frame.columns if n not in known], known - set(frame.columns)
         renamed = {found[0]: name for name in lacking if (found := matching(name, new))}
         lacking -= set(renamed.values())
-        blank = pl.Series(dtype=pl.Null).clear(frame.height)
-        frame = frame.rename(renamed).hstack([blank.alias(n) for n in self.columns if n in lacking])
+        blanks = [pl.Series(n, dtype=pl.Null).clear(frame.height) for n in self.columns if n in lacking]
+        frame = frame.rename(renamed).hstack(blanks)
         for extraction in self.extractions:
             frame = frame.with_columns(extraction.columns(frame))
         return without_values(frame, self.missing)
@@ -107,7 +107,8 @@ class Selection:
         texts = as_texts(column)
         if texts.dtype != pl.String:
             return texts.list.join("\n\n") if column.name in self.text_lists else texts
-        if not self.codes_are_texts and (is_code := texts.str.contains(_CODE)).any():
+        is_code = evaluate(texts, pl.first().str.contains(_CODE))
+        if is_code.any() and not self.codes_are_texts:
             return texts.set(is_code.fill_null(False), None)
         return texts
 

@@ -5,7 +5,6 @@ this type a kernel says what goes in a vector register: eight topics of one word
 of eight documents' matrices. LLVM turns it into whatever instructions the processor has.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -18,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from termwise.base.arrays import Floats
 from termwise.base.compiled import helper
+from termwise.base.elementary import FRACTION_BITS, ROOT_HALF_BITS, bounded_exp, log_of_parts
 
 WIDTH = 8
 Vector: TypeAlias = Any
@@ -130,8 +130,8 @@ def _split(_: Any, value: Any) -> Any:
     """Positive numbers as (m, e), where the number is m · 2^e and m lies in [√½, √2)."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits, places = builder.bitcast(values[0], _BITS), _BITS([52] * WIDTH)
-        lowest = _BITS([int(np.float64(math.sqrt(0.5)).view(np.int64))] * WIDTH)
+        bits, places = builder.bitcast(values[0], _BITS), _BITS([FRACTION_BITS] * WIDTH)
+        lowest = _BITS([ROOT_HALF_BITS] * WIDTH)
         exponent = builder.ashr(builder.sub(bits, lowest), places)
         mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, places)), _VECTOR)
         pair = builder.insert_value(ir.ArrayType(_VECTOR, 2)(None), mantissa, 0)
@@ -168,22 +168,12 @@ def across(a: Floats, i: int, j: int) -> Vector:
 
 @helper
 def log(value: Vector) -> Vector:
-    """The logarithm of positive numbers, by the series of 2 atanh((m - 1) / (m + 1))."""
+    """The logarithm of positive numbers."""
     mantissa, exponent = _split(value)
-    ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    series = repeat(2 / 17)
-    for term in (2 / 15, 2 / 13, 2 / 11, 2 / 9, 2 / 7, 2 / 5, 2 / 3, 2.0):
-        series = series * (ratio * ratio) + term
-    return series * ratio + exponent * math.log(2)
+    return log_of_parts(mantissa, exponent)
 
 
 @helper
 def exp(value: Vector) -> Vector:
-    """exp(x) for x ≤ 0, as exp(x / 256)^256 by Taylor's series; never below exp(-64)."""
-    small = larger(value, -64.0) * (1 / 256)
-    series = repeat(1 / 362880)
-    for term in (1 / 40320, 1 / 5040, 1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        series = series * small + term
-    for _ in range(8):
-        series *= series
-    return series
+    """exp(x) for x ≤ 0; never below exp(-64)."""
+    return bounded_exp(larger(value, -64.0))
