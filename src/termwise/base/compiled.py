@@ -64,6 +64,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, run)
 
 
+@kernel
+def warm_up() -> None:
+    """Does nothing; but Numba loads most of itself for the first kernel that is called."""
+
+
 def _open(function: Callable[..., Any]) -> Any:
     """Numba trusts its cache, and could crash on a damaged one: so that is thrown away first."""
     folder = _folder(function)

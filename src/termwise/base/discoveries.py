@@ -21,8 +21,11 @@ def benjamini_hochberg(p_values: Floats, tests: float) -> Floats:
     # A q-value below 1 needs p × tests below the rank of some p at least as large. Each round
     # finds that fewer can have such a rank.
     most = len(p_values)
-    while 2 * (fewer := np.count_nonzero(is_small := p_values < most / max(tests, 1e-300))) < most:
-        most = fewer
+    while True:
+        is_small = p_values < most / max(tests, 1e-300)
+        most, before = int(np.count_nonzero(is_small)), most
+        if 2 * most >= before:
+            break
     small = p_values[is_small]
     order = np.argsort(small)
     raw = small[order] * tests / np.arange(1, len(order) + 1)

@@ -63,7 +63,7 @@ def scratch_file(owner: object) -> IO[bytes]:
     return file
 
 
-def write_scratch(file: IO[bytes], data: bytes) -> None:
+def write_scratch(file: IO[bytes], data: bytes | memoryview) -> None:
     remaining = memoryview(data)
     try:
         while remaining:

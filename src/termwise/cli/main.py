@@ -1,8 +1,5 @@
 """The `termwise` program: its commands, and how it ends."""
 
-import atexit
-import gc
-import os
 import signal
 import sys
 import warnings
@@ -21,6 +18,7 @@ from termwise.cli.label import label
 from termwise.cli.options import command
 from termwise.cli.output import Output
 from termwise.cli.source import Source
+from termwise.cli.startup import tune_process
 from termwise.cli.terms import terms
 from termwise.cli.topics import topics
 from termwise.cli.words import WordFlags
@@ -78,12 +76,7 @@ def overview(
 
 
 def main() -> None:
-    # termwise runs its own threads; idle BLAS threads would only spin beside them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Loading Numba makes many objects and little garbage: searching them costs a fifth of a short
-    # run, half of that on the way out.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    tune_process()
     # Leave through the normal exit, which removes temporary files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {worded(str(message))}\n"

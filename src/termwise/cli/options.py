@@ -10,6 +10,7 @@ from typer import Option
 
 from termwise.base.executor import threads
 from termwise.base.progress import quiet
+from termwise.cli.startup import load_numba
 
 FrequencyWeight = Annotated[
     float, Option(metavar="W", help="FREX's weight on frequency; the rest is on exclusivity.")
@@ -38,6 +39,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         if output.threads is not None:
             os.environ["POLARS_MAX_THREADS"] = str(output.threads)  # read when Polars loads
         with threads(output.threads), quiet(output.quiet):
+            load_numba()
             function(**values)
 
     run.__name__, run.__doc__ = function.__name__, function.__doc__

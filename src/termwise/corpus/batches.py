@@ -5,6 +5,7 @@ A part is a table's piece (see `io.pieces`), with the choice of its rows and col
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -28,8 +29,12 @@ class Batch:
     metadata: pl.DataFrame
     excluded: int = 0  # how many other rows the part has, which fail `where`
 
+    @cached_property
+    def sizes(self) -> Ints:
+        return text_sizes(self.texts)
+
     def pieces(self) -> Iterator["Batch"]:
-        for piece in even_slices(text_sizes(self.texts)):
+        for piece in even_slices(self.sizes):
             yield Batch(self.rows[piece], self.texts[piece], self.metadata[piece])
 
 

@@ -16,10 +16,12 @@ class Chunk:
     words: Ints  # int32
     counts: Ints  # int32
 
-    def renumbered(self, numbers: Ints, kept: Bools | None = None) -> "Chunk":
+    def renumbered(
+        self, numbers: Ints, kept: Bools | None = None, has_repeats: bool = False
+    ) -> "Chunk":
         """Word w becomes `numbers[w]`, or goes if that is -1. Words that coincide add up.
 
-        Documents that are not `kept` go too.
+        Documents that are not `kept` go too. `has_repeats` if one may already list a word twice.
         """
         # Arrays that are narrow, or came from another process, would be compiled for anew.
         given = (self.words, self.counts, numbers)
@@ -27,7 +29,9 @@ class Chunk:
         documents = np.arange(len(self.bounds) - 1) if kept is None else np.flatnonzero(kept)
         bounds = np.zeros(len(documents) + 1, np.int64)
         words, counts = np.empty((2, len(self.words) + 1), np.int32)
-        latest = np.full(numbers.max(initial=0) + 1, -1, np.int32)
+        ordered = np.sort(numbers)
+        coincide = has_repeats or np.any((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0))
+        latest = np.full(numbers.max(initial=0) + 1 if coincide else 0, -1, np.int32)
         old_bounds = self.bounds.astype(np.int64)
         _renumber(
             documents, old_bounds, old_words, old_counts, numbers, latest, bounds, words, counts
@@ -61,6 +65,14 @@ def tally(words: Ints, bounds: Ints, width: int, summed: Bools | None = None) ->
     return Chunk(
         *(array.astype(np.min_scalar_type(array.max(initial=0))) for array in arrays)
     ), sums
+
+
+@kernel
+def add_sums(numbers: Ints, sums: Ints, totals: Ints) -> None:
+    """Add the sums that `tally` gave to the rows of `totals` with these numbers."""
+    for word, number in enumerate(numbers):
+        for column in range(2):
+            totals[np.uint64(number), column] += sums[word, column]
 
 
 @kernel
@@ -103,12 +115,16 @@ def _renumber(
     new_words: Ints,
     new_counts: Ints,
 ) -> None:
+    """`latest` is each word's last cell so far; it is empty if no words coincide."""
     size = 0
     for place, document in enumerate(documents):
         first = size
         for cell in range(np.uint64(bounds[document]), np.uint64(bounds[document + 1])):
             word = numbers[np.uint64(words[cell])]
-            if word >= 0:
+            if not len(latest):
+                new_words[np.uint64(size)], new_counts[np.uint64(size)] = word, counts[cell]
+                size += word >= 0
+            elif word >= 0:
                 # Whether a word is new to its document is a coin toss, so avoid a branch.
                 seen_at = latest[np.uint64(word)]
                 is_new = seen_at < first

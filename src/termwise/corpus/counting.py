@@ -18,7 +18,7 @@ from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
 from termwise.corpus.batches import Batch, Part, Runs
-from termwise.corpus.chunks import Chunk, tally
+from termwise.corpus.chunks import Chunk, add_sums, tally
 from termwise.corpus.forms import ChunkForms, Forms
 from termwise.corpus.removed import Passages, Removed
 from termwise.corpus.repeats.copies import find_copies, surplus_copies
@@ -29,8 +29,9 @@ from termwise.corpus.repeats.sequences import Sequences
 from termwise.corpus.repeats.shingles import SHINGLE
 from termwise.corpus.rows import EXCLUDED, NO_TEXT, dropped_table
 from termwise.corpus.store.local import ChunkStore, SpillList
-from termwise.io.frames import rows_at, stacked, text_sizes
+from termwise.io.frames import rows_at, stacked
 from termwise.text.cleaning import Amounts
+from termwise.text.numbering import writable
 from termwise.text.segmenting import check_guessed
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules
@@ -194,7 +195,7 @@ def _read_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Seque
     run, place, part = job
     with collect_notes() as notes:
         batch = part.load()
-    if text_sizes(batch.texts).max(initial=0) > limits.MAX_DOCUMENT_BYTES:
+    if batch.sizes.max(initial=0) > limits.MAX_DOCUMENT_BYTES:
         raise limits.too_large("One text")
     (chunk, first), *others = (_read_batch(piece, rules) for piece in batch.pieces())
     rows = len(batch.rows) + batch.excluded
@@ -228,15 +229,14 @@ def _one_of_each(found: Counted) -> Bools:
 def _tallied(found: Counted) -> Counted:
     """The last pass: count each document's words, as `found.edits` leave them."""
     assert found.sequences is not None
-    store, sums = found.sequences.another(), np.zeros((2, len(found.forms)), np.int64)
+    store, sums = found.sequences.another(), np.zeros((len(found.forms), 2), np.int64)
     function = partial(_tally_chunk, edits=found.edits)
     made = store.derive(found.sequences, function, chunk_slices(found, _one_of_each(found)))
     lengths, passages, joins = [], [], 0
     with progress("Counting words") as show:
         for index, (own_sums, own_lengths, own_passages, own_joins) in enumerate(made):
-            numbers = found.numbers[index].astype(np.intp)
-            for total, part in zip(sums, own_sums.T, strict=True):
-                np.add.at(total, numbers, part.astype(np.int64))
+            numbers, own_sums = writable(found.numbers[index], own_sums)
+            add_sums(numbers, own_sums, sums)
             lengths.append(own_lengths)
             passages.append(own_passages)
             joins += own_joins
@@ -244,7 +244,7 @@ def _tallied(found: Counted) -> Counted:
     documents = replace(found.documents, lengths=np.concatenate(lengths))
     amounts = found.removed.amounts | {"broken words": (joins, 0)}
     removed = Removed(amounts, Passages.merged(passages))
-    totals: dict[str, Any] = {"form_documents": sums[0], "form_counts": sums[1]}
+    totals: dict[str, Any] = {"form_documents": sums[:, 0], "form_counts": sums[:, 1]}
     return replace(found, store=store, documents=documents, removed=removed, **totals)
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Protocol, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from termwise.base import limits
 from termwise.base.names import loosely
+from termwise.io.frames import evaluate
 
 Needed: TypeAlias = frozenset[str] | None  # names, as `loosely` spells them; None for all
 
@@ -73,9 +75,10 @@ class LoadedPiece:
 
 def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     """Rows of a sheet that have nothing in them are layout, not documents."""
-    filled = pl.repeat(False, frame.height, eager=True)
+    filled = np.zeros(frame.height, np.bool_)
+    is_filled = pl.first().cast(pl.String).str.contains(r"\S").fill_null(False)
     for column in frame:
-        filled |= column.cast(pl.String).str.contains(r"\S").fill_null(False)
+        filled |= evaluate(column, is_filled).to_numpy()
         if filled.all():
             return frame
     return frame.filter(filled)

@@ -66,10 +66,13 @@ class SideSums(NamedTuple):
 
     def test(self, elasticity: Floats, length_elasticity: Floats) -> Floats:
         """Rows of natural log ratios, their two ends, and p-values."""
-        counts, damped, *variances, expected, imbalance = map(np.ascontiguousarray, self)
-        jumps, biases, found = np.empty_like(counts), np.empty_like(expected), np.empty((4, len(expected)))
-        jump_sizes(damped, expected, *variances, jumps)
+        counts, damped, pooled, own, least, evenness, expected, imbalance = map(
+            np.ascontiguousarray, self
+        )
+        jumps, biases = np.empty_like(counts), np.empty_like(expected)
+        jump_sizes(damped, expected, pooled, own, least, evenness, jumps)
         length_biases(counts, damped, imbalance, elasticity, length_elasticity, biases)
+        found = np.empty((4, len(biases)))
         score_test(counts, damped, jumps, biases, elasticity, found)
         return found
 

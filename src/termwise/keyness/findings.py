@@ -1,13 +1,14 @@
 """What a Keywords result holds, with groups and words as numbers. cli/ and report/ read this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from termwise.base.arrays import Floats
+from termwise.base.arrays import Bools, Floats
 from termwise.base.discoveries import HOLDS
 from termwise.base.errors import check_whole
 from termwise.base.progress import progress
@@ -59,7 +60,7 @@ class Findings:
     @cached_property
     def rows(self) -> pl.DataFrame:
         """The whole table, as `ranking.rank_words` gives it."""
-        return self._ranked(pl.lit(True))
+        return self._ranked()
 
     def top_rows(
         self, n: int, underused: bool = False, frequency_weight: float | None = None
@@ -90,16 +91,14 @@ class Findings:
             return self.rows.filter("favoured")
         if "rows" in vars(self):
             return self.rows.filter("favoured", pl.col("candidate") | (pl.col("rank") <= depth))
-        # Candidates come first, so a group that has enough spares the ranking of all its others.
-        candidate = (
-            (pl.col("log_ratio_low") > 0) & (pl.col("count") > 0) & pl.col("q_value").is_not_null()
-        )
-        return self._ranked(candidate | (candidate.sum().over("group") < depth)).filter("favoured")
+        return self._ranked(partial(_may_lead, depth=depth)).filter("favoured")
 
-    def _ranked(self, wanted: pl.Expr) -> pl.DataFrame:
+    def _ranked(self, wanted: Callable[[Comparison], Bools] | None = None) -> pl.DataFrame:
         ranked = []
         for family, one in zip(self.design.families, self.comparisons, strict=True):
-            pairs = one.pairs.filter(pl.col("group").is_in(self.design.shown_in(family)) & wanted)
+            pairs = one.pairs if wanted is None else one.pairs[np.flatnonzero(wanted(one))]
+            if len(shown := self.design.shown_in(family)) < len(one.words):
+                pairs = pairs.filter(pl.col("group").is_in(shown))
             shared_out = self.tag_rates and _shared_out(
                 self.design, family.start, one.words[0], *self.tag_rates
             )
@@ -159,6 +158,16 @@ def find(corpus: Corpus, design: Study, method: str, frequency_weight: float) ->
     if design.tags is not None and method == "loglog":
         rates = tag_rates(corpus, design.tags, design.membership[0] >= 0)
     return Findings(corpus, design, corrected(comparisons), method, frequency_weight, rates)
+
+
+def _may_lead(one: Comparison, depth: int) -> Bools:
+    """Candidates come first, so a group that has `depth` of them spares ranking its other pairs."""
+    groups, lows, counts = (
+        one.pairs[name].to_numpy() for name in ("group", "log_ratio_low", "count")
+    )
+    is_candidate: Bools = (lows > 0) & (counts > 0)
+    enough = one.tested & (np.bincount(groups[is_candidate], minlength=len(one.words)) >= depth)
+    return is_candidate if enough.all() else is_candidate | ~enough[groups]
 
 
 def _shared_out(

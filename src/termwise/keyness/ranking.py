@@ -99,17 +99,21 @@ def _with_parts(
     """
     # The documents that hold a word are damped as if each had the mean count and the mean length.
     shares = comparison.words / comparison.documents / comparison.words.sum()
-    count, documents = pl.col("count"), pl.col("documents")
-    scale = (TAIL - 1) * (count + pl.col("count_elsewhere")) * pl.lit(shares).gather("group")
+    chosen = np.flatnonzero(rows["candidate"].to_numpy())
+    names = "group", "word", "count", "count_elsewhere", "documents", "log_ratio_low"
+    groups, words, count, elsewhere, documents, low = (rows[n].to_numpy()[chosen] for n in names)
+    scale = (TAIL - 1) * (count + elsewhere) * shares[groups]
     uses = count * (scale + 1) / (count / documents + scale)
-    least = pl.col("log_ratio_low").cast(pl.Float64) * comparison.span
+    least = low.astype(float) * comparison.span
     if shared_out is not None:
-        own_uses, ratios = (pl.lit(pl.Series(one[rows["word"].to_numpy()])) for one in shared_out)
-        uses, least = pl.min_horizontal(uses, own_uses), least.clip(upper_bound=ratios.clip(1e-6))
-    frequency = pl.when("candidate").then(uses.log1p())
-    return rows.with_columns(
-        frequency=frequency, exclusivity=pl.when("candidate").then((least * np.log(2) / 2).tanh())
-    ).with_columns(pl.col("frequency") / pl.col("frequency").max().over("group"))
+        own_uses, ratios = (one[words] for one in shared_out)
+        uses, least = np.minimum(uses, own_uses), np.minimum(least, np.maximum(ratios, 1e-6))
+    most, parts = np.zeros(len(shares)), np.full((2, rows.height), np.nan)
+    np.maximum.at(most, groups, uses)
+    parts[0, chosen] = np.log1p(uses) / np.log1p(most)[groups]
+    parts[1, chosen] = np.tanh(least * np.log(2) / 2)
+    frequency, exclusivity = (pl.Series(part, nan_to_null=True) for part in parts)
+    return rows.with_columns(frequency=frequency, exclusivity=exclusivity)
 
 
 def _with_raw_ranks(rows: pl.DataFrame, comparison: Comparison) -> pl.DataFrame:

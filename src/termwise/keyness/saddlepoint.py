@@ -117,7 +117,12 @@ def score_test(
     for pair in range(len(biases)):
         # 2. Test the side with the higher rate against the null's nearer end: 0, or the bias.
         a, b, bias, stretch = damped[0, pair], damped[1, pair], biases[pair], elasticity[pair]
-        own, other, jump, other_jump = sizes[0, pair], sizes[1, pair], jumps[0, pair], jumps[1, pair]
+        own, other, jump, other_jump = (
+            sizes[0, pair],
+            sizes[1, pair],
+            jumps[0, pair],
+            jumps[1, pair],
+        )
         sign, null = 1.0 if a > b else -1.0, log(other_jump / jump)
         higher, lower = own if a > b else other, other if a > b else own
         z = _deviate(higher, lower, sign * null + max(sign * bias, 0.0))[0]

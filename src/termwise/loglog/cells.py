@@ -5,13 +5,15 @@ The tally is of whole numbers and sorted, so nothing computed from it depends on
 documents, on how they were chunked, or on the number of threads.
 """
 
+import mmap
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from termwise.base.arrays import Floats, Ints, Keys
 from termwise.base.compiled import kernel
@@ -20,9 +22,9 @@ from termwise.base.executor import run_each
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 
-_PART_BITS = 7  # the tally is kept in up to 2⁷ parts, each a range of at least 2⁸ words
+_PART_BITS = 5  # the tally is kept in up to 2⁵ parts, each a range of at least 2⁸ words
 # New cells wait until they are as many as the tally's own, but no fewer or more than these.
-_LOOSE_CELLS = 6_000_000, 24_000_000
+_LOOSE_CELLS = 6_000_000, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -86,17 +88,33 @@ class Packing:
         return words.astype(np.uint64) << np.uint64(self.stratum_bits + self.count_bits)
 
 
-@dataclass
 class _WordRange:
-    keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
-    documents: Ints = field(default_factory=lambda: np.empty(0, np.uint32))
+    """Sorted keys and their numbers of documents, with room to grow."""
 
-    def add(self, other: "_WordRange") -> None:
-        room = len(self.keys) + len(other.keys)
-        keys, documents = np.empty(room, np.uint64), np.empty(room, np.uint32)
-        size = _merge(self.keys, self.documents, other.keys, other.documents, keys, documents)
-        del self.keys, self.documents  # so that their memory can be used again at once
-        self.keys, self.documents = keys[:size].copy(), documents[:size].copy()
+    def __init__(self) -> None:
+        self.keys: Keys = np.empty(0, np.uint64)
+        self.documents: Ints = np.empty(0, np.uint32)
+        self._room: tuple[Any, Any] = self.keys, self.documents
+
+    def add(self, keys: Keys, documents: Ints) -> None:
+        # The old cells move up, so that the merge never overtakes them.
+        old = slice(len(keys), len(keys) + len(self.keys))
+        if old.stop >= len(self._room[0]):
+            self._room = _reserve(3 * old.stop, np.uint64), _reserve(3 * old.stop, np.uint32)
+        all_keys, all_documents = self._room
+        all_keys[old], all_documents[old] = self.keys, self.documents
+        size = _merge(all_keys[old], all_documents[old], keys, documents, *self._room)
+        self.keys, self.documents = all_keys[:size], all_documents[:size]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_room": ((), ())}
+
+
+def _reserve(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Memory straight from the system: what is not written costs nothing, and all goes back when
+    it is dropped. Ordinary arrays that keep growing would leave holes as large as themselves."""
+    pages = mmap.mmap(-1, (size + 1) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages, dtype, size)
 
 
 class Tally:
@@ -112,9 +130,8 @@ class Tally:
         loose: list[Keys] = []
         for piece in pieces:
             if isinstance(piece, Tally):
-                run_each(
-                    lambda two: _WordRange.add(*two), zip(self._parts, piece._parts, strict=True)
-                )
+                both = zip(self._parts, piece._parts, strict=True)
+                run_each(lambda two: two[0].add(two[1].keys, two[1].documents), both)
                 continue
             loose.append(piece)
             settled = sum(len(part.keys) for part in self._parts)
@@ -133,7 +150,7 @@ class Tally:
             keys.sort()
             documents = np.empty(len(keys), np.uint32)
             size = _count_equal(keys, documents)
-            self._parts[part].add(_WordRange(keys[:size], documents[:size]))
+            self._parts[part].add(keys[:size], documents[:size])
 
         run_each(settle, range(len(self._parts) if loose else 0))
 
@@ -205,7 +222,9 @@ def _pack(
                 word = np.int64(words[cell])
                 part = np.uint64(word >> part_bits)
                 place = places[part]
-                keys[np.uint64(place)] = (word << stratum_bits | stratum) << count_bits | counts[cell]
+                keys[np.uint64(place)] = (word << stratum_bits | stratum) << count_bits | counts[
+                    cell
+                ]
                 places[part] = place + 1
 
 

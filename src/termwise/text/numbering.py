@@ -12,7 +12,7 @@ import polars as pl
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.base.compiled import helper, kernel
-from termwise.base.executor import blocks
+from termwise.base.executor import blocks, run_each
 from termwise.text.scan import PADDING
 
 _CACHED_WORDS = 64_000  # few enough to stay in the processor's cache
@@ -93,9 +93,9 @@ class Words:
         return (first >= int.from_bytes(low.encode())) & (first <= int.from_bytes(high.encode()))
 
     def holding(self, wanted: Bools) -> Ints:
-        """The words that hold any of the `wanted` bytes."""
+        """Which of these packed words hold any of the `wanted` bytes."""
         holds = np.empty(len(self.spans), np.bool_)
-        _holds(self.data, self.spans, wanted, holds)
+        _holds(self.data[: -len(PADDING)], wanted, holds)
         return np.flatnonzero(holds)
 
     def fingerprints(self) -> Keys:
@@ -120,7 +120,7 @@ class Numbering:
         room = 1 << expected.bit_length()
         self.size = 0
         self._keys = np.zeros(room + 1, np.uint64)  # by number, from 1
-        self._slots = np.zeros(4 * room, np.uint32)  # a number from 1, or 0 where free
+        self._slots = np.zeros(2 * room, np.uint32)  # a number from 1, or 0 where free
 
     @classmethod
     def of(cls, keys: Keys) -> "Numbering":
@@ -141,7 +141,9 @@ class Numbering:
         before, done, missed = self.size, 0, np.empty(_BLOCK, np.uint64)
         while True:
             table = self._keys, self._slots, self.size
-            done, self.size = _number(keys, done, *table, missed, numbers, new[self.size - before :])
+            done, self.size = _number(
+                keys, done, *table, missed, numbers, new[self.size - before :]
+            )
             if done == len(keys):
                 return numbers, new[: self.size - before]
             larger = Numbering.of(self._keys[1:])
@@ -150,9 +152,11 @@ class Numbering:
 
 def repeated_keys(values: Keys, times: int) -> Keys:
     """The values that occur so many times or more. Sorts `values` in place."""
-    values.sort()
+    if half := len(values) // 2:
+        values.partition(half)
+        run_each(np.ndarray.sort, [values[:half], values[half:]])
     later = values[times - 1 :]
-    found = later[later == values[: len(later)]]
+    found = later.compress(later == values[: len(later)])
     return np.compress(np.diff(found, prepend=~found[:1]) != 0, found)
 
 
@@ -240,7 +244,7 @@ def _number(
             slot = _slot(keys[at], known, slots)
             if not slots[slot]:
                 if size + 1 == len(known):
-                    return np.int64(at), size
+                    return int(np.int64(at)), size
                 new[size - before] = at
                 size += 1
                 slots[slot], known[size] = size, keys[at]
@@ -269,12 +273,12 @@ def renumber(numbers: Ints, new_numbers: Ints) -> None:
 
 
 @kernel
-def _holds(data: Bytes, spans: Ints, wanted: Bools, holds: Bools) -> None:
-    for word in range(len(spans)):
-        found = False
-        for at in range(np.uint64(spans[word, 0]), np.uint64(spans[word, 1])):
-            found |= wanted[data[at]]
+def _holds(lines: Bytes, wanted: Bools, holds: Bools) -> None:
+    word, found = np.uint64(0), False
+    for byte in lines:  # a loop for each word would be mispredicted at each word's end
+        found |= wanted[byte]
         holds[word] = found
+        word, found = word + np.uint64(byte == 10), found & (byte != 10)
 
 
 @kernel

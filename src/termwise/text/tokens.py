@@ -10,7 +10,6 @@ import polars as pl
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
 from termwise.base.errors import TermwiseError
 from termwise.base.ragged import expand
-from termwise.io.frames import text_sizes
 from termwise.text.addresses import FilteredTokens, filter_tokens
 from termwise.text.cleaning import Amounts, any_of, clean, remove
 from termwise.text.compounds import join_compounds
@@ -58,7 +57,8 @@ def tokenise(texts: pl.Series, rules: WordRules) -> Tokens:
     text_bounds = written.bounds(text_starts)
     bounds, sources = _cut_passages(text_bounds, rules.segment)
     halves = written.bounds(found.broken)
-    halves = halves[~np.isin(halves + 1, bounds)]  # the other half must be in the same document
+    # The other half must be in the same document.
+    halves = halves[bounds[bounds.searchsorted(halves, "right")] > halves + 1]
     joined = written.take(np.column_stack([halves, halves + 1]).ravel()).packed(2).lines()
 
     # Folding is slow, so it is done once for each distinct spelling. The joined words come last.
@@ -148,7 +148,7 @@ def _joined(texts: pl.Series) -> tuple[Bytes, Ints]:
     # Polars would join them in memory that it maps anew for each batch, which is far slower.
     pieces = [piece or b"" for piece in texts.cast(pl.Binary).to_list()]
     data = np.frombuffer(b"\n".join([*pieces, PADDING]), np.uint8)
-    return data, np.append(0, np.cumsum(text_sizes(texts) + 1))
+    return data, np.append(0, np.cumsum(np.fromiter(map(len, pieces), np.int64) + 1))
 
 
 def _own_words(texts: pl.Series, tokenizer: Tokenizer | None) -> tuple[Words, Ints]:

@@ -41,7 +41,7 @@ def check_counts(counts: Any, lengths: Any = None, sort: bool = True) -> tuple[S
         matrix.sum_duplicates()
     else:
         rows = Chunk(matrix.indptr, matrix.indices, matrix.data).renumbered(
-            np.arange(matrix.shape[1])
+            np.arange(matrix.shape[1]), has_repeats=True
         )
         matrix = sparse.csr_matrix((rows.counts, rows.words, rows.bounds), matrix.shape)
     matrix.eliminate_zeros()

@@ -80,7 +80,9 @@ class Selection:
         new, lacking = [n for n in frame.columns if n not in known], known - set(frame.columns)
         renamed = {found[0]: name for name in lacking if (found := matching(name, new))}
         lacking -= set(renamed.values())
-        blanks = [pl.Series(n, dtype=pl.Null).clear(frame.height) for n in self.columns if n in lacking]
+        blanks = [
+            pl.Series(n, dtype=pl.Null).clear(frame.height) for n in self.columns if n in lacking
+        ]
         frame = frame.rename(renamed).hstack(blanks)
         for extraction in self.extractions:
             frame = frame.with_columns(extraction.columns(frame))

@@ -15,18 +15,18 @@ from termwise.text.tokens import Tokens
 MIN_WORDS = 3
 MIN_TEXT_WORDS = 30
 MIN_DOCUMENTS, MIN_SHARE = 10, 0.01
-_BREAKS = list(b'.!?"\r\n')
+_IS_BREAK = np.isin(np.arange(256), list(b'.!?"\r\n'))
 
 
 def ending_lengths(tokens: Tokens) -> Ints:
     """How many words each document's ending has, or 0 if it has none that could be a footer."""
     lengths = np.zeros(len(tokens.texts), np.int64)
     long = np.flatnonzero(np.diff(tokens.bounds) >= MIN_TEXT_WORDS)
-    data, spans = tokens.written.data, tokens.written.spans
-    for size in range(MIN_WORDS, SHINGLE):
-        first = tokens.bounds[long + 1] - size
-        is_new = np.isin(data[spans[first - 1, 1]], _BREAKS) | (data[spans[first, 0] - 1] == 10)
-        lengths[long[is_new]] = size
+    data, edges = tokens.written.data, tokens.written.spans.ravel()
+    sizes = np.arange(MIN_WORDS, SHINGLE)
+    firsts = 2 * (tokens.bounds[long + 1, None] - sizes)
+    is_new = _IS_BREAK[data[edges[firsts - 1]]] | (data[edges[firsts] - 1] == 10)
+    lengths[long] = (is_new * sizes).max(axis=1)
     return lengths
 
 

@@ -139,6 +139,8 @@ def _select(chunk: Sequences, salts: Keys, wanted: Bytes) -> tuple[Ints, Keys]:
 def _sample(chunk: Sequences, counted: Bools, wanted: Bytes) -> Keys:
     """The salt draws a shingle anew in each document, so a common one is sure to come up."""
     starts, hashes = _select(chunk, chunk.hashes, wanted)
+    if counted.all():
+        return hashes
     return hashes[np.repeat(counted, np.diff(starts.searchsorted(chunk.bounds)))]
 
 

@@ -4,7 +4,9 @@ import mmap
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, Self, TypeVar
+from typing import IO, Any, NamedTuple, Self, TypeVar
+
+import numpy as np
 
 from termwise.base import limits
 from termwise.base.executor import stream
@@ -16,6 +18,16 @@ T = TypeVar("T")
 # A list this many times the budget gains little from its first items in memory, which a large
 # corpus needs for other things.
 _ALL_ON_DISK = 3
+_ALIGNMENT = 16  # bytes
+
+
+class _Written(NamedTuple):
+    """An item whose arrays are in the file. Pickle would hold Python's lock to copy them."""
+
+    outline: bytes  # the item's pickle, without them
+    start: int
+    size: int
+    places: list[slice]  # of each array, from `start`
 
 
 class SpillList:
@@ -33,24 +45,34 @@ class SpillList:
         self._items.append(item if self._bytes <= limits.MEMORY_BYTES else self._written(item))
         if before <= _ALL_ON_DISK * limits.MEMORY_BYTES < self._bytes:
             self._items = [
-                one if isinstance(one, slice) else self._written(one) for one in self._items
+                one if isinstance(one, _Written) else self._written(one) for one in self._items
             ]
 
-    def _written(self, item: Any) -> slice:
+    def _written(self, item: Any) -> _Written:
         self._file = self._file or scratch_file(self)
+        arrays: list[pickle.PickleBuffer] = []
+        outline, places = pickle.dumps(item, 5, buffer_callback=arrays.append), []
         start = self._file.seek(-self._file.tell() % mmap.ALLOCATIONGRANULARITY, 1)
-        write_scratch(self._file, pickle.dumps(item, pickle.HIGHEST_PROTOCOL))
-        return slice(start, self._file.tell())
+        for array in arrays:
+            first = self._file.tell() - start
+            write_scratch(self._file, array.raw())
+            places.append(slice(first, self._file.tell() - start))
+            write_scratch(self._file, bytes(_ALIGNMENT - self._file.tell() % _ALIGNMENT))
+        return _Written(outline, start, self._file.tell() - start, places)
 
     def __getitem__(self, index: int) -> Any:
         item = self._items[index]
-        if not isinstance(item, slice):
+        if not isinstance(item, _Written):
             return item
         assert self._file is not None
+        data = np.empty(item.size, np.uint8)
         # A mapping has no shared position, so threads and forked children can read at once.
-        size, access = item.stop - item.start, mmap.ACCESS_READ
-        with mmap.mmap(self._file.fileno(), size, access=access, offset=item.start) as view:
-            return pickle.loads(view)
+        if item.size:
+            with mmap.mmap(
+                self._file.fileno(), item.size, access=mmap.ACCESS_READ, offset=item.start
+            ) as view:
+                data[:] = np.frombuffer(view, np.uint8)
+        return pickle.loads(item.outline, buffers=[data[place] for place in item.places])
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpillList, ([self[index] for index in range(len(self._items))],)
