@@ -8,13 +8,13 @@ import numpy as np
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.base.executor import blocks
 from termwise.keyness.contrasts import MIN_UNITS, Damped, SideSums, imbalance
-from termwise.keyness.damping import sum_weighted
+from termwise.keyness.damping import spread, sum_weighted
 from termwise.keyness.regression import BlockRegression
 from termwise.keyness.units import Units
 
 _GROUPS_AT_ONCE = 32
 _COMMON = 10  # a word in one of so many strata gets a regression, which would gain others little
-_DENSE_CELLS = 250_000
+_DENSE_CELLS = 80_000
 _NEGLIGIBLE = 0.01  # a residual below this share of its usual size counts no unit
 _ENOUGH_WITHIN = 1 / 3  # of a label's variance
 
@@ -136,11 +136,9 @@ class AdjustedContrast:
         sums = np.zeros((len(common), self._for_squares.shape[1]), np.float32)
         chosen, height = np.flatnonzero(common), len(units.groups)
         for block in blocks(len(chosen), _DENSE_CELLS // height + 1):
-            totals, squares = np.empty((2, len(chosen[block]), height))
-            for row, word in enumerate(chosen[block]):
-                own = slice(*cells.bounds[word : word + 2])
-                totals[row] = np.bincount(cells.strata[own], damped.values[1, own], height)
-                squares[row] = np.bincount(cells.strata[own], damped.values[2, own], height)
+            totals, squares = np.zeros((2, len(chosen[block]), height))
+            for values, dense in (damped.values[1], totals), (damped.values[2], squares):
+                spread(cells.bounds, cells.strata, values, chosen[block], dense)
             fitted = self._regression.fit((totals / units.exposures).T).T * self._lengths
             residuals = (squares + fitted * (units.sizes * fitted - 2 * totals)) * self._inflation
             # In a small block a real excess swells every residual, but no variance exceeds Σ y².

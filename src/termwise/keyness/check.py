@@ -1,6 +1,8 @@
 """Shuffle the labels, so that no word truly differs, and count what each test still finds."""
 
+import math
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 import polars as pl
@@ -63,8 +65,6 @@ def check_in_noise(corpus: Corpus, design: Study, shuffles: int, seed: int) -> N
 
 def discoveries(comparisons: list[Comparison]) -> tuple[int, int]:
     """How many pairs of a group and a word termwise and G² each find, at the same rate."""
-    from scipy.special import chdtrc, chdtri
-
     if not comparisons:
         return 0, 0
     ours = sum(one.pairs.select(HOLDS.sum()).item() for one in corrected(comparisons))
@@ -74,7 +74,8 @@ def discoveries(comparisons: list[Comparison]) -> tuple[int, int]:
         statistics.append(np.abs(g2(two_by_two(rows, one.words))))
         tests += one.tested.sum() * one.terms.height
     every = np.concatenate(statistics)
-    p_values = chdtrc(1, every[every > chdtri(1, FALSE_DISCOVERY_RATE)])
+    deviates = np.sqrt(every[every > NormalDist().inv_cdf(FALSE_DISCOVERY_RATE / 2) ** 2])
+    p_values = np.fromiter(map(math.erfc, (deviates / math.sqrt(2)).tolist()), float)
     return int(ours), int(np.sum(benjamini_hochberg(p_values, tests) <= FALSE_DISCOVERY_RATE))
 
 

@@ -22,14 +22,18 @@ from termwise.keyness.units import Labelling, Units
 from termwise.loglog.cells import Packing, Tally
 
 RATIOS = ["log_ratio", "log_ratio_low", "log_ratio_high"]
-_RUN_CELLS = 60_000
+_RUN_CELLS = 100_000
 _PASS_WORDS = 60_000_000  # of text; a tally that cannot level off takes a pass for each so many
 _SHARED_STRATUM = 50  # documents, on average, with which a tally does level off
 _TELLING_ABSENCE = 3.0  # the least -log of its chance, below which an absence is not tested
-_TYPES = {
-    **dict.fromkeys(["word", "place", "group", "documents", "holders", "peak"], np.int32),
-    **dict.fromkeys(RATIOS, np.float32),  # which is far finer than their error
+_TERM_TYPES = {"word": np.int32, "count": np.int64, "documents": np.int32, "holders": np.int32}
+_PAIR_TYPES = {
+    "place": np.int32,
+    "group": np.int32,
     "count": np.int64,
+    "documents": np.int32,
+    "peak": np.int32,
+    **dict.fromkeys(RATIOS, np.float32),  # which is far finer than their error
     "p_value": np.float64,
 }
 
@@ -103,17 +107,19 @@ def _contrasts(units: Units, labelling: Labelling) -> Iterable[Contrast]:
 
 def _count(tally: Tally, units: Units, words: Ints) -> _Run:
     cells = tally.cells(words)
-    found = np.empty((5, len(cells.counts)), np.int64)
+    found, sums = np.empty((5, len(cells.counts)), np.int64), np.empty((2, len(words)), np.int64)
     each_cell = cells.strata, cells.counts, cells.documents
-    found = found[:, : count_pairs(cells.bounds, *each_cell, units.groups, found)]
-    totals, documents = (np.bincount(found[0], one).astype(np.int64) for one in found[2:4])
-    holders = documents if units.clusters is None else np.diff(units.merge(cells).bounds)
-    absent = _absences(found[0], found[1], totals, units.group_words)
-    found = np.hstack([found, np.pad(absent, [(0, 3), (0, 0)])])
-    terms = {"word": words, "count": totals, "documents": documents, "holders": holders}
-    pairs = dict(zip(("place", "group", "count", "documents", "peak"), found, strict=True))
-    pairs |= dict.fromkeys([*RATIOS, "p_value"], np.full(found.shape[1], np.nan))
-    return _Run(*({name: one[name].astype(_TYPES[name]) for name in one} for one in (terms, pairs)))
+    found = found[:, : count_pairs(cells.bounds, *each_cell, units.groups, found, sums)]
+    holders = sums[1] if units.clusters is None else np.diff(units.merge(cells).bounds)
+    terms = {"word": words, "count": sums[0], "documents": sums[1], "holders": holders}
+    absent = _absences(found[0], found[1], sums[0], units.group_words)
+    used, size = found.shape[1], found.shape[1] + len(absent[0])
+    pairs = {name: np.empty(size, kind) for name, kind in _PAIR_TYPES.items()}
+    for name, own, others in zip(_PAIR_TYPES, found, (*absent, 0, 0, 0), strict=False):
+        pairs[name][:used], pairs[name][used:] = own, others
+    for name in *RATIOS, "p_value":
+        pairs[name].fill(np.nan)
+    return _Run({name: terms[name].astype(kind) for name, kind in _TERM_TYPES.items()}, pairs)
 
 
 def _absences(places: Ints, groups: Ints, totals: Ints, words: Floats) -> Ints:

@@ -60,26 +60,34 @@ def damp(
 
 @kernel
 def count_pairs(
-    bounds: Ints, strata: Ints, counts: Ints, documents: Ints, groups: Ints, pairs: Ints
+    bounds: Ints,
+    strata: Ints,
+    counts: Ints,
+    documents: Ints,
+    groups: Ints,
+    pairs: Ints,
+    words: Ints,
 ) -> int:
     """Fill a column of `pairs` for each word and group that uses it, and return how many.
 
-    The rows are the word, the group, its count, its documents, and its largest count in one.
+    The rows are the word, the group, its count, its documents, and its largest count in one. Those
+    of `words` get each word's count and documents.
     """
     size = 0
     for word in range(len(bounds) - 1):
         latest = -1
-        count = holders = peak = 0
+        count = holders = peak = all_counts = all_holders = 0
         for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
-            group = groups[np.uint64(strata[cell])]
+            group, own = groups[np.uint64(strata[cell])], int(np.int64(documents[cell]))
             same = group == latest
             size, latest = size + 1 - same, group
-            count = same * count + counts[cell] * documents[cell]
-            holders = same * holders + np.int64(documents[cell])
+            count, holders = same * count + counts[cell] * own, same * holders + own
+            all_counts, all_holders = all_counts + counts[cell] * own, all_holders + own
             peak = max(same * peak, counts[cell])
             at = np.uint64(size - 1)
             pairs[0, at], pairs[1, at] = word, group
             pairs[2, at], pairs[3, at], pairs[4, at] = count, holders, peak
+        words[0, word], words[1, word] = all_counts, all_holders
     return size
 
 
@@ -115,3 +123,11 @@ def sum_weighted(bounds: Ints, strata: Ints, values: Floats, weights: Floats, su
             value, row = np.float32(values[cell]), weights[np.uint64(strata[cell])]
             for column in range(len(total)):
                 total[column] += value * row[column]
+
+
+@kernel
+def spread(bounds: Ints, strata: Ints, values: Floats, words: Ints, dense: Floats) -> None:
+    """Add the cells' `values` of each of `words` to its row of `dense`, by stratum."""
+    for row, word in enumerate(words):
+        for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
+            dense[row, np.uint64(strata[cell])] += values[cell]

@@ -19,6 +19,7 @@ from termwise.base.arrays import Floats, Ints, Keys
 from termwise.base.compiled import kernel
 from termwise.base.errors import TermwiseError
 from termwise.base.executor import run_each
+from termwise.base.ragged import blocks_by_size, expand
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 
@@ -97,6 +98,9 @@ class _WordRange:
         self._room: tuple[Any, Any] = self.keys, self.documents
 
     def add(self, keys: Keys, documents: Ints) -> None:
+        if not len(self.keys):
+            self.keys, self.documents = keys.copy(), documents.copy()
+            return
         # The old cells move up, so that the merge never overtakes them.
         old = slice(len(keys), len(keys) + len(self.keys))
         if old.stop >= len(self._room[0]):
@@ -168,32 +172,33 @@ class Tally:
     @cached_property
     def _bounds(self) -> list[Ints]:
         """For each part, where each of its words' cells start, and where the last word's end."""
-        return [
-            np.searchsorted(part.keys, self.packing.first_keys(np.arange(first, last + 1)))
-            for part, (first, last) in zip(self._parts, pairwise(self._edges), strict=True)
-        ]
-
-    def _homes(self, words: Ints) -> Ints:
-        return np.searchsorted(self._edges, words, side="right") - 1
+        words = (np.arange(first, last + 1) for first, last in pairwise(self._edges))
+        jobs = zip(self._parts, map(self.packing.first_keys, words), strict=True)
+        return run_each(lambda job: job[0].keys.searchsorted(job[1]), jobs)
 
     def runs(self, words: Ints, size: int) -> list[Ints]:
         """Cut some words, in ascending order, into runs of about `size` cells for `cells`."""
-        moves_on = np.diff(np.cumsum(self.sizes[words]) // size) + np.diff(self._homes(words))
-        return np.split(words, np.flatnonzero(moves_on) + 1)
+        return [words[block] for block in blocks_by_size(self.sizes[words], size)]
 
     def cells(self, run: Ints) -> Cells:
-        [home] = self._homes(run[:1])
-        part, starts = self._parts[home], self._bounds[home][run - self._edges[home]]
-        bounds = np.append(0, np.cumsum(self.sizes[run]))
-        picks: slice | Ints = slice(starts[0], starts[0] + bounds[-1])
-        if starts[-1] - starts[0] != bounds[-2]:  # the run skips some words
-            picks = np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], self.sizes[run])
-        keys, bits = part.keys[picks].view(np.int64), self.packing.count_bits
+        cuts = pairwise(run.searchsorted(self._edges).tolist())
+        own = [self._cells_in(home, run[a:b]) for home, (a, b) in enumerate(cuts) if a < b]
+        keys, documents = own[0] if len(own) == 1 else map(np.concatenate, zip(*own, strict=True))
+        keys, bits = keys.view(np.int64), self.packing.count_bits
         strata = keys >> bits & (1 << self.packing.stratum_bits) - 1
-        documents: Any = part.documents[picks]
+        bounds = np.append(0, np.cumsum(self.sizes[run]))
         if self.weighting is not None:
             strata, documents = self.weighting[0][strata], self.weighting[1][strata] * documents
         return Cells(run, bounds, strata, keys & (1 << bits) - 1, documents)
+
+    def _cells_in(self, home: int, words: Ints) -> tuple[Any, Any]:
+        """The keys and documents of some words of one part."""
+        part, bounds, places = self._parts[home], self._bounds[home], words - self._edges[home]
+        picks: slice | Ints = slice(bounds[places[0]], bounds[places[-1] + 1])
+        if bounds[places[-1] + 1] - bounds[places[0]] > self.sizes[words].sum():  # some are skipped
+            word, cell = expand(self.sizes[words])
+            picks = bounds[places][word] + cell
+        return part.keys[picks], part.documents[picks]
 
 
 @kernel

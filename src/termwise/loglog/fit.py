@@ -23,6 +23,7 @@ TAIL_RANGE = np.array([1 + np.exp(-6), 100.0])  # beyond 100 the law is geometri
 # The prior on a word is this share of one document that holds it. It gives a word that was never
 # seen a finite β, and moves the rate of one seen in three documents by 3%.
 PRIOR_DOCUMENTS = 0.1
+_RUN_CELLS = 100_000
 
 
 def fit_loglog(
@@ -69,7 +70,7 @@ def fit_loglog(
     # An empty document has probability 1 whatever the parameters.
     distinct, documents = np.unique(lengths[lengths > 0], return_counts=True)
     tally = tally_matrix(matrix, np.searchsorted(distinct, lengths))
-    runs = run_each(tally.cells, tally.runs(np.arange(matrix.shape[1]), matrix.nnz))
+    runs = run_each(tally.cells, tally.runs(np.arange(matrix.shape[1]), _RUN_CELLS))
     likelihood = Likelihood(runs, distinct.astype(float), documents)
     return maximise(likelihood, length_exponent, prior, solver, max_iterations)
 
