@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from termwise.base import limits
-from termwise.base.arrays import Bools, Ints, Keys
+from termwise.base.arrays import Bools, Ints, Keys, writable
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
@@ -31,7 +31,6 @@ from termwise.corpus.rows import EXCLUDED, NO_TEXT, dropped_table
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.io.frames import rows_at, stacked
 from termwise.text.cleaning import Amounts
-from termwise.text.numbering import writable
 from termwise.text.segmenting import check_guessed
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules

@@ -8,7 +8,8 @@ import polars as pl
 from termwise.base import limits
 from termwise.base.arrays import Ints, Keys
 from termwise.base.errors import TermwiseError
-from termwise.text.numbering import Numbering, Words
+from termwise.text.numbering import Numbering
+from termwise.text.spans import Words, split_lines
 from termwise.text.tokens import Tokens
 
 
@@ -31,7 +32,7 @@ class Forms:
 
     def __init__(self) -> None:
         self._numbering = Numbering()
-        self._lines: list[str] = []
+        self._lines: list[bytes] = []
         self._is_unbroken = np.zeros(0, np.bool_)
         self._joins = [np.empty(0, np.uint64)]
 
@@ -48,12 +49,11 @@ class Forms:
             self._is_unbroken = np.pad(self._is_unbroken, (0, size))
         self._is_unbroken[numbers[: chunk.unbroken]] = True
         self._joins.append(chunk.keys[chunk.joins])
-        self._lines.append(chunk.spellings.take(new).lines())
+        self._lines.append(chunk.spellings.take(new).encoded())
         return numbers.copy()
 
     def spellings(self) -> pl.Series:
-        lines = pl.Series([lines[:-1] for lines in self._lines if lines], dtype=pl.String)
-        return lines.str.split("\n").explode()[: self._numbering.size].rechunk()
+        return split_lines(self._lines)
 
     def known_joins(self) -> Keys:
         """The fingerprints of the joined words that also stand unbroken somewhere."""

@@ -16,7 +16,7 @@ from termwise.corpus.search.dictionary import count_lists, find_list
 from termwise.corpus.search.queries import nearest_words
 from termwise.corpus.vocabulary import Vocabulary, term_matrix
 from termwise.text.addresses import KIND_NAMES
-from termwise.text.numbering import Words
+from termwise.text.spans import Words
 from termwise.text.tokens import tokenise
 from termwise.text.words import WordRules
 

@@ -15,7 +15,8 @@ from termwise.base.notes import note
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.counting import Counted, chunk_slices
 from termwise.text.languages import NAMES
-from termwise.text.numbering import Numbering, Words
+from termwise.text.numbering import Numbering
+from termwise.text.spans import Words
 from termwise.text.words import WordRules
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from termwise.base.arrays import Bools, Floats, Ints
+from termwise.base.arrays import Bools, Floats, Ints, writable
 from termwise.base.progress import progress
 from termwise.columns.tags import Tags
 from termwise.corpus.chunks import Chunk
@@ -47,7 +47,7 @@ def tag_rates(corpus: Corpus, tags: Tags, kept: Bools) -> tuple[Floats, Floats]:
 
 def _shares(chunk: Chunk, tagged: Bools, rates: Floats) -> Ints:
     shares = np.zeros(rates.shape, np.int64)
-    tagged, rates = np.require(tagged, None, ["C", "W"]), np.require(rates, None, ["C", "W"])
+    tagged, rates = writable(tagged, rates)
     share_out(chunk.bounds, chunk.words, tagged, rates, shares)
     return shares
 

@@ -7,7 +7,7 @@ import numpy as np
 from termwise.base.arrays import Bools, Ints
 from termwise.text.cleaning import Amounts
 from termwise.text.compounds import BROKEN, EMAIL, LINK, MENTION, join_compounds
-from termwise.text.numbering import Words, eight_bytes_at
+from termwise.text.spans import Words, eight_bytes_at
 
 KIND_NAMES = {
     "links": "links",

@@ -7,8 +7,8 @@ import regex
 from termwise.base.errors import TermwiseError, import_extra
 from termwise.base.notes import note
 from termwise.base.ragged import expand
-from termwise.text.numbering import Words
 from termwise.text.scan import are_unspaced
+from termwise.text.spans import Words
 
 # Up to this share of a corpus's words may be single characters for want of the dictionaries.
 _STRAY_SHARE = 0.05

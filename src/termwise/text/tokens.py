@@ -14,12 +14,18 @@ from termwise.text.addresses import FilteredTokens, filter_tokens
 from termwise.text.cleaning import Amounts, any_of, clean, remove
 from termwise.text.compounds import join_compounds
 from termwise.text.languages import ELIDING
-from termwise.text.numbering import Numbering, Words, hash_runs, renumber
+from termwise.text.numbering import Numbering, hash_runs, renumber
 from termwise.text.scan import PADDING, adjoining, find_words
 from termwise.text.segmenting import segment
+from termwise.text.spans import Words
 from termwise.text.words import Tokenizer, WordRules
 
-_PLAIN = f"{string.ascii_letters}{string.digits}'\n".encode()
+# How much folding a word needs, by its bytes. Most need only ASCII's lower case, which is many
+# times quicker. Latin-1's letters, Cyrillic and most of Han and Hangul need only Unicode's.
+_ASCII_CASE, _CASE, _FULL = range(3)
+_FOLDING = np.full(256, _FULL, np.uint8)
+_FOLDING[list(f"{string.ascii_letters}{string.digits}'\n".encode())] = _ASCII_CASE
+_FOLDING[[*range(0x80, 0xC0), 0xC3, 0xD0, 0xD1, *range(0xE4, 0xEA), 0xEB, 0xEC]] = _CASE
 
 
 @dataclass(frozen=True)
@@ -132,14 +138,16 @@ def _blanked(data: Bytes, text_starts: Ints, spans: Ints) -> pl.Series:
 
 
 def _folded(words: Words, rules: WordRules) -> Words:
-    """Fold packed words. Most need only ASCII's lower case, which is many times quicker."""
-    data, needs_care = words.data.tobytes(), np.ones(256, np.bool_)
-    needs_care[list(_PLAIN.replace(b"I", b"") if rules.language == "tr" else _PLAIN)] = False
-    others = words.holding(needs_care)
-    lowered = Words(np.frombuffer(data.lower(), np.uint8), words.spans)
-    folded = lowered.extended(rules.fold(words.take(others).lines()))
+    """Fold packed words."""
+    levels = _FOLDING.copy()
+    levels[ord("I")] = _FULL if rules.language == "tr" else _ASCII_CASE
+    needs = words.highest(levels)
+    cased, others = np.flatnonzero(needs == _CASE), np.flatnonzero(needs == _FULL)
+    lines = words.take(cased).lines().lower() + rules.fold(words.take(others).lines())
+    lowered = Words(np.frombuffer(words.data.tobytes().lower(), np.uint8), words.spans)
+    folded = lowered.extended(lines)
     spans = folded.spans[: len(words.spans)]
-    spans[others] = folded.spans[len(words.spans) :]
+    spans[np.append(cased, others)] = folded.spans[len(words.spans) :]
     return Words(folded.data, spans)
 
 

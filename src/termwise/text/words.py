@@ -31,8 +31,8 @@ from termwise.text.languages import (
     stemmer_name,
     stop_list,
 )
-from termwise.text.numbering import Words
 from termwise.text.scan import APOSTROPHES, INVISIBLE, find_words
+from termwise.text.spans import Words
 
 MAX_NGRAMS = 3
 Tokenizer = Callable[[str], Iterable[str]]

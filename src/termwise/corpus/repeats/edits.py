@@ -8,7 +8,7 @@ from termwise.base.arrays import Ints, Keys
 from termwise.corpus.repeats.endings import Footers
 from termwise.corpus.repeats.passages import Repeats
 from termwise.corpus.repeats.sequences import Sequences, Stretches
-from termwise.text.numbering import Words
+from termwise.text.spans import Words
 from termwise.text.tokens import Tokens
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from termwise.base.arrays import Bytes, Ints, Keys
+from termwise.base.arrays import Bytes, Ints, Keys, writable
 from termwise.base.compiled import helper, kernel
-from termwise.text.numbering import writable
 
 SHINGLE = 8
 _TURN = 7  # bits by which the hash is rotated for each word: a cyclic polynomial

@@ -17,7 +17,7 @@ from termwise.base.errors import TermwiseError, check_whole
 from termwise.base.result import Result
 from termwise.corpus.search.patterns import Patterns
 from termwise.io.frames import column_list, find_column
-from termwise.text.numbering import Words
+from termwise.text.spans import Words
 from termwise.text.tokens import Tokens
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Ints, Keys
+from termwise.base.arrays import Ints, Keys, writable
 from termwise.corpus.search.hits import Hits
 from termwise.corpus.search.trie import find_patterns
-from termwise.text.numbering import Words, writable
 from termwise.text.scan import adjoining
+from termwise.text.spans import Words
 from termwise.text.tokens import Tokens, tokenise
 from termwise.text.words import WordRules
 
