@@ -5,9 +5,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -74,18 +75,23 @@ def stream(function: Callable[[Item], Value], items: Iterable[Item]) -> Iterator
     if workers == 1 or len(first) < 2 or nested:
         yield from map(function, chain(first, remaining))
         return
-    # A pool for each call leaves no idle threads behind, which keeps forking safe.
-    pool = ThreadPoolExecutor(workers, thread_name_prefix=_THREAD_NAME)
     pending: deque[Future[Value]] = deque()
     try:
         for item in chain(first, remaining):
-            pending.append(pool.submit(copy_context().run, function, item))
+            pending.append(_pool(workers, os.getpid()).submit(copy_context().run, function, item))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in pending if not future.cancel()])
+
+
+@cache
+def _pool(workers: int, process: int) -> ThreadPoolExecutor:
+    """Threads are kept, since starting them takes longer than many a pass. A forked `process` has
+    none of its parent's."""
+    return ThreadPoolExecutor(workers, thread_name_prefix=_THREAD_NAME)
 
 
 def run_each(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:

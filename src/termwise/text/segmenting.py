@@ -1,7 +1,6 @@
 """Cut runs of Chinese, Japanese, Thai and their like into words, with ICU's dictionaries."""
 
 import numpy as np
-import polars as pl
 import regex
 
 from termwise.base.errors import TermwiseError, import_extra
@@ -20,17 +19,18 @@ def segment(written: Words) -> tuple[Words, int]:
     numbers, first = written.numbered()
     spellings = written.take(first)
     is_run = are_unspaced(spellings.series().str.head(1).str.join("")[0])
-    runs = spellings.take(np.flatnonzero(is_run)).lines()
+    runs = spellings.take(np.flatnonzero(is_run)).encoded()
     try:
         breakers = import_extra("icu4py.breakers", "icu", _PURPOSE)
-        pieces = list(breakers.WordBreaker(runs, "zh"))
+        pieces = breakers.WordBreaker(runs.decode(), "zh")
     except TermwiseError:
-        breakers, pieces = None, regex.findall(r"\X", runs)
+        breakers, pieces = None, regex.findall(r"\X", runs.decode())
 
     # Each spelling's pieces lie side by side in `ends`, as offsets from the spelling's start.
-    series = pl.Series(pieces, dtype=pl.String)
-    is_break = (series == "\n").to_numpy()
-    stops = np.cumsum(series.str.len_bytes().to_numpy(), dtype=np.int64)
+    data = np.frombuffer(runs, np.uint8)
+    character_starts = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
+    stops = character_starts[np.cumsum(np.fromiter(map(len, pieces), np.int64))]
+    is_break = data[stops - 1] == ord("\n")
     run_starts = np.maximum.accumulate(np.where(is_break, stops, 0))
     sizes = np.ones(len(first), np.int64)
     sizes[is_run] = np.diff(np.flatnonzero(is_break), prepend=-1) - 1
