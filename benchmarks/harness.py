@@ -46,7 +46,9 @@ def process(*arguments):
 
     def run():
         line = [sys.executable, "-c", _GO_BETWEEN, sys.executable, *map(str, arguments)]
-        done = subprocess.run(line, capture_output=True, text=True)
+        # A LocalCluster sets this for its workers, and it slows any process that inherits it.
+        settings = {k: v for k, v in os.environ.items() if k != "MALLOC_TRIM_THRESHOLD_"}
+        done = subprocess.run(line, capture_output=True, text=True, env=settings)
         if done.returncode:
             raise RuntimeError(done.stderr)
         seconds, peak = map(float, done.stdout.split())

@@ -32,5 +32,13 @@ def run():
     local = {"host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         options = ["--by", "group", "--scheduler", cluster.scheduler_address]
-        keywords = termwise("keywords", simulated(1000), *options)
-        race("`keywords`, 1 GB, two Dask workers", keywords, **once)
+        for task, path in (
+            ("1 GB", simulated(1000)),
+            ("300 MB in 190,000 documents", simulated(300)),
+            ("300 MB in 5 million documents", simulated(300, words=10)),
+        ):
+            race(
+                f"`keywords`, {task}, two Dask workers",
+                termwise("keywords", path, *options),
+                **once,
+            )

@@ -1,10 +1,34 @@
 """Items of different sizes, whose pieces lie side by side in one array."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from termwise.base.arrays import Ints
+
+
+class Growing:
+    """An array that is made piece by piece. Joining a list of them would take twice the memory."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._dtype, self._bytes = dtype, bytearray()
+
+    def append(self, piece: NDArray[Any]) -> None:
+        self._bytes += np.ascontiguousarray(piece, self._dtype).data
+
+    def whole(self) -> NDArray[Any]:
+        return np.frombuffer(self._bytes, self._dtype)
+
+
+def dense_ranks(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct `keys`, which are from 0, in order; and each key's place among them."""
+    if (span := int(keys.max(initial=0)) + 1) > len(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.zeros(span, np.bool_)
+    occurs[keys] = True
+    return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int32) - 1)[keys]
 
 
 def expand(sizes: Ints) -> tuple[Ints, Ints]:

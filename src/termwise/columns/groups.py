@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Ints
 from termwise.base.errors import TermwiseError
+from termwise.base.executor import blocks
 from termwise.base.limits import MAX_GROUPS
 from termwise.base.names import listed, loosely, matching, suggestion
 from termwise.base.notes import note
@@ -16,6 +18,7 @@ from termwise.io.frames import as_series, as_text, find_column, tidy_text
 
 # With more values than this, a column in which nearly every value occurs once is an identifier.
 _FEW_GROUPS = 100
+_ROWS_AT_ONCE = 500_000  # Polars takes about 30 bytes a row to count or replace values
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,9 @@ def as_labels(values: Any) -> Groups:
     series = as_series(values, "The labels").alias("value")
     if series.dtype in (pl.Categorical, pl.Null):
         series = series.cast(pl.String)
-    seen = series.value_counts()
+    parts = blocks(len(series), _ROWS_AT_ONCE)
+    counted = [series[part].value_counts() for part in parts or [slice(0)]]
+    seen = pl.concat(counted).group_by("value").sum()
     seen = seen.with_columns(name=_tidy(seen["value"]), key=label_keys(seen["value"])).drop_nulls()
     groups = (
         seen.sort(pl.col("count").sum().over("name"), "name", descending=[True, False])
@@ -69,10 +74,12 @@ def as_labels(values: Any) -> Groups:
     order = _natural_order(groups["key"]) if series.dtype == pl.String else [pl.col("value")]
     groups = groups.sort(order).with_row_index("code")
     seen = seen.join(groups.select("key", "code"), on="key")
-    codes = series.replace_strict(seen["value"], seen["code"], default=-1, return_dtype=pl.Int64)
+    codes, pairs = np.empty(len(series), np.int64), (seen["value"], seen["code"])
+    for part in parts:
+        codes[part] = series[part].replace_strict(*pairs, default=-1, return_dtype=pl.Int64)
     if merged := groups.filter(pl.col("spellings") > 1)["name"].to_list():
         note(f"Groups that differ only by case or spaces were merged into {listed(merged, 5)}.")
-    return Groups(groups["name"].to_list(), codes.to_numpy(writable=True))
+    return Groups(groups["name"].to_list(), codes)
 
 
 def _natural_order(keys: pl.Series) -> list[pl.Expr]:

@@ -23,7 +23,7 @@ from termwise.corpus.counting import Counted, with_duplicates
 from termwise.corpus.excerpts import Excerpt, excerpts
 from termwise.corpus.lookup import counted_forms, counts_over, places_in, term_finder
 from termwise.corpus.repeats.copies import surplus_copies
-from termwise.corpus.rows import DUPLICATE, EXCLUDED, dropped_table, match_rows
+from termwise.corpus.rows import DUPLICATE, EXCLUDED, dropped_table, input_rows, match_rows
 from termwise.corpus.search.dictionary import count_lists
 from termwise.corpus.search.hits import Finder, term_hits
 from termwise.corpus.search.patterns import Patterns
@@ -70,7 +70,8 @@ class CorpusCore:
         self.rules, self._found, self._words, self._pruning = rules, found, found, pruning
         self.min_documents = pruning.min_documents if pruning else None  # where the user gave one
         copies = found.copies if self.has_texts else found.copies[:0]  # counts are taken as given
-        self._keep_one_copy(copies, rows_at(found.documents.metadata, copies))
+        labels = rows_at(found.documents.metadata, copies)
+        self._leave_out(surplus_copies(copies, found.documents.hashes, labels))
         with collect_notes(self._reading_notes) as self.notes:
             if pruning is not None:
                 self._found = count_lists(self._found, rules, self.origin)
@@ -78,11 +79,11 @@ class CorpusCore:
             self._vocabulary = choose_terms(self._found, rules, pruning, len(self))
         self.terms = self._vocabulary.terms
 
-    def _keep_one_copy(self, copies: Ints, labels: pl.DataFrame) -> None:
+    def _leave_out(self, surplus: Ints) -> None:
         """Leave out the surplus copies, and the documents that hold nothing but repeats."""
         found = self._found
         documents, self.dropped = found.documents, found.dropped
-        self._surplus = surplus_copies(copies, documents.hashes, labels)
+        self._surplus = surplus
         kept = documents.lengths > 0
         kept[self._surplus] = False
         if not kept.any():
@@ -91,7 +92,7 @@ class CorpusCore:
             )
         if not kept.all():
             self._found = replace(found, kept=kept)
-            documents = documents.take(np.flatnonzero(kept))
+            documents = documents.take(kept)
             rows = found.documents.rows[~kept]
             rows = rows[documents.rows.take(documents.rows.searchsorted(rows), mode="clip") != rows]
             self.dropped = dropped_table({DUPLICATE: rows}, found.dropped)
@@ -259,7 +260,7 @@ class CorpusCore:
         copies, documents = self._found.copies, self._found.documents
         if not len(copies):
             return self
-        total = int(np.append(self.rows, self.dropped["row"].to_numpy()).max())
+        total = input_rows(self.rows, self.dropped)
         columns = []
         for given in labels:
             if isinstance(given, str):
@@ -272,8 +273,13 @@ class CorpusCore:
                 if len(values) != total:  # they are for the copies that stand now
                     return self
                 columns.append(values[documents.rows[copies] - 1])
+        table = pl.DataFrame({f"{n}": one for n, one in enumerate(columns)})
+        if np.array_equal(
+            surplus := surplus_copies(copies, documents.hashes, table), self._surplus
+        ):
+            return self
         corpus = self._copy()
-        corpus._keep_one_copy(copies, pl.DataFrame({f"{n}": one for n, one in enumerate(columns)}))
+        corpus._leave_out(surplus)
         return corpus
 
     def _copy(self) -> Self:

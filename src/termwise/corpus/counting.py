@@ -17,6 +17,7 @@ from termwise.base.arrays import Bools, Ints, Keys, writable
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
+from termwise.base.ragged import Growing
 from termwise.corpus.batches import Batch, Part, Runs
 from termwise.corpus.chunks import Chunk, add_sums, tally
 from termwise.corpus.forms import ChunkForms, Forms
@@ -49,9 +50,9 @@ class Documents:
     hashes: Keys  # equal for documents with the same words in the same order
     metadata: pl.DataFrame
 
-    def take(self, positions: Ints) -> "Documents":
-        rows, lengths = self.rows[positions], self.lengths[positions]
-        return Documents(rows, lengths, self.hashes[positions], rows_at(self.metadata, positions))
+    def take(self, chosen: Ints | Bools) -> "Documents":
+        metadata = rows_at(self.metadata, chosen)
+        return Documents(self.rows[chosen], self.lengths[chosen], self.hashes[chosen], metadata)
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,7 @@ def count(runs: Runs, rules: WordRules, store: ChunkStore | None = None) -> Coun
 
     repeats = find_repeats(map_chunks, int(found.documents.lengths[is_counted].sum()))
     footers = Footers.find(endings[is_counted], found.documents.hashes[is_counted])
+    del endings
     return _tallied(replace(found, edits=Edits(found.edits.known_words, repeats, footers)))
 
 
@@ -140,7 +142,9 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
     """The first pass: a store of sequences, whose forms have no totals yet; and their endings."""
     forms, removed = Forms(), Removed()
     numbers = SpillList()
-    documents, can_be_copy, endings, empty, excluded, parts = [], [], [], [], [], []
+    own_rows, lengths, empty, excluded = (Growing(np.int64) for _ in range(4))
+    hashes, endings, can_be_copy = Growing(np.uint64), Growing(np.uint64), Growing(np.bool_)
+    metadata, sizes, parts = [], [], []
     numbered = (_Numbered(run, number) for number, run in enumerate(runs))
     start = rows = words = guessed = 0
     with progress("Reading words") as show:
@@ -150,7 +154,11 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
                 parts.append((*summary.part[:2], rows))
                 start, rows = rows, rows + summary.part[2]
             part = summary.documents
-            documents.append(replace(part, rows=part.rows + start))
+            own_rows.append(part.rows + start)
+            lengths.append(part.lengths)
+            hashes.append(part.hashes)
+            metadata.append(part.metadata)
+            sizes.append(len(part.rows))
             can_be_copy.append(summary.can_be_copy)
             endings.append(summary.endings)
             empty.append(summary.empty_rows + start)
@@ -164,14 +172,7 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
     check_guessed(guessed, words)
     if not rows:
         raise TermwiseError("There is no text: the input has no rows.")
-    sizes = [len(part.rows) for part in documents]
-    joined = Documents(
-        np.concatenate([part.rows for part in documents]),
-        np.concatenate([part.lengths for part in documents]),
-        np.concatenate([part.hashes for part in documents]),
-        stacked([part.metadata for part in documents]),
-    )
-    documents.clear()
+    joined = Documents(own_rows.whole(), lengths.whole(), hashes.whole(), stacked(metadata))
     found = Counted(
         store,
         numbers,
@@ -180,14 +181,14 @@ def _read(runs: Runs, rules: WordRules, store: ChunkStore) -> tuple[Counted, Key
         _none(),
         _none(),
         joined,
-        dropped_rows(np.concatenate(empty), np.concatenate(excluded)),
+        dropped_rows(empty.whole(), excluded.whole()),
         np.array(parts),
-        copies=find_copies(joined.hashes, np.concatenate(can_be_copy)),
+        copies=find_copies(joined.hashes, can_be_copy.whole()),
         sequences=store,
         edits=Edits(forms.known_joins()),
         removed=removed,
     )
-    return found, np.concatenate(endings)
+    return found, endings.whole()
 
 
 def _read_part(job: tuple[int, int, Part], rules: WordRules) -> list[tuple[Sequences, _Summary]]:
@@ -231,7 +232,7 @@ def _tallied(found: Counted) -> Counted:
     store, sums = found.sequences.another(), np.zeros((len(found.forms), 2), np.int64)
     function = partial(_tally_chunk, edits=found.edits)
     made = store.derive(found.sequences, function, chunk_slices(found, _one_of_each(found)))
-    lengths, passages, joins = [], [], 0
+    lengths, passages, joins = Growing(np.int64), [], 0
     with progress("Counting words") as show:
         for index, (own_sums, own_lengths, own_passages, own_joins) in enumerate(made):
             numbers, own_sums = writable(found.numbers[index], own_sums)
@@ -240,7 +241,7 @@ def _tallied(found: Counted) -> Counted:
             passages.append(own_passages)
             joins += own_joins
             show(f"{index / len(found.sizes):.0%}")
-    documents = replace(found.documents, lengths=np.concatenate(lengths))
+    documents = replace(found.documents, lengths=lengths.whole())
     amounts = found.removed.amounts | {"broken words": (joins, 0)}
     removed = Removed(amounts, Passages.merged(passages))
     totals: dict[str, Any] = {"form_documents": sums[:, 0], "form_counts": sums[:, 1]}

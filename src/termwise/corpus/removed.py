@@ -74,10 +74,15 @@ class Passages:
 
 
 def _distinct(table: NDArray[np.void]) -> NDArray[np.void]:
-    table = table[np.lexsort((table["start"], table["text"], table["hash"]))]
+    """One row for each passage: that with the lowest `text` and `start`, and all its `times`."""
+    table = table.take(np.argsort(table["hash"]))
     first = np.unique(table["hash"], return_index=True)[1]
-    distinct = table[first]
+    distinct, sizes = table.take(first), np.diff(first, append=len(table))
     distinct["times"] = np.add.reduceat(table["times"], first)
+    distinct["text"] = np.minimum.reduceat(table["text"], first)
+    is_lowest = table["text"] == np.repeat(distinct["text"], sizes)
+    starts = np.where(is_lowest, table["start"], np.iinfo(np.int32).max)
+    distinct["start"] = np.minimum.reduceat(starts, first)
     return distinct
 
 

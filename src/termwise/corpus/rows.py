@@ -23,6 +23,11 @@ def dropped_table(reasons: dict[str, Ints], earlier: pl.DataFrame | None = None)
     return pl.concat(tables, how="vertical_relaxed").sort("row", maintain_order=True)
 
 
+def input_rows(rows: Ints, dropped: pl.DataFrame) -> int:
+    """How many rows the input has, given those of the documents and the others."""
+    return int(max(rows.max(initial=0), dropped["row"].to_numpy().max(initial=0)))
+
+
 def match_rows(
     values: Any, size: int, what: str, rows: Ints, dropped: pl.DataFrame, index: Any = None
 ) -> Ints:
@@ -32,7 +37,7 @@ def match_rows(
     passages of a text share its row's value. `rows` are the documents' rows, from 1, `dropped`
     lists the others, and `index` is the texts' pandas index, if they had one.
     """
-    total = int(np.append(rows, dropped["row"].to_numpy()).max())
+    total = input_rows(rows, dropped)
     if size == total:
         check_same_order(index, values, what)
         return rows - 1

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termwise.base.arrays import Ints
+from termwise.base.arrays import Bools, Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.names import listed, matching, suggestion
@@ -212,9 +212,11 @@ def aligned(metadata: Any, rows: int) -> pl.DataFrame:
     return frame
 
 
-def rows_at(table: pl.DataFrame, positions: Ints) -> pl.DataFrame:
+def rows_at(table: pl.DataFrame, chosen: Ints | Bools) -> pl.DataFrame:
     """Some rows of a table that may have no columns, and so no rows."""
-    return table[positions] if table.width else table
+    if not table.width:
+        return table
+    return table.filter(chosen) if chosen.dtype == bool else table[chosen]
 
 
 def index_of(values: Any) -> Any:

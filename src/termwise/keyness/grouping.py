@@ -5,13 +5,13 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from termwise.base.arrays import Bools, Ints
 from termwise.base.display import counted
 from termwise.base.errors import TermwiseError
 from termwise.base.names import listed, matching
 from termwise.base.notes import note
+from termwise.base.ragged import dense_ranks
 from termwise.columns.groups import Groups
 from termwise.columns.tags import Tags
 
@@ -62,13 +62,14 @@ def hierarchy(levels: list[Groups], kept: Bools, first_level: int = 0) -> Groupi
     parents: list[str | None] = []
     families: list[range] = []
     membership = np.full((len(levels), len(kept)), -1, np.int32)
-    holders = np.where(kept, 0, -1)
+    holders = kept.astype(np.int32) - 1
     for depth, labels in enumerate(levels):
         inside = (holders >= 0) & (labels.codes >= 0)
-        paths = holders[inside] * len(labels.names) + labels.codes[inside]
-        present = np.sort(pl.Series(paths).unique().to_numpy())
+        paths = labels.codes[inside]
+        paths += holders[inside] * np.int64(len(labels.names))
+        present, places = dense_ranks(paths)
         first = len(names)
-        membership[depth, inside] = first + np.searchsorted(present, paths)
+        membership[depth, inside] = first + places
         above, own = np.divmod(present, max(len(labels.names), 1))
         for parent, code in zip(above, own, strict=True):
             names.append((names[parent] + PATH_SEPARATOR if depth else "") + labels.names[code])
@@ -76,7 +77,7 @@ def hierarchy(levels: list[Groups], kept: Bools, first_level: int = 0) -> Groupi
         if depth >= first_level:
             starts = first + np.unique(above, return_index=True)[1]
             families += [range(*ends) for ends in pairwise([*starts, len(names)])]
-        holders = membership[depth].astype(np.int64)
+        holders = membership[depth]
 
     if not (compared := [family for family in families if len(family) > 1]):
         held = f"Every document is in the group {names[0]!r}" if names else "No row has a label"

@@ -158,7 +158,7 @@ def _is_ordered(corpus: Corpus, name: str) -> bool:
     column = corpus.metadata[found[0]]
     if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype == pl.Enum:
         return True
-    return known_scale(label_keys(column)) is not None
+    return known_scale(label_keys(column.unique())) is not None
 
 
 def _matrix(formula: Formula, covariates: pl.DataFrame, rows: Ints, used: Bools) -> Floats:

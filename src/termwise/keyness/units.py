@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
+from termwise.base.ragged import dense_ranks
 from termwise.loglog.cells import Cells
 
 _BAND_WIDTH = 0.125  # in log length
@@ -49,7 +50,9 @@ class Units:
         columns = [one[used] for one in (labelling.covariates, labelling.along) if one is not None]
         kinds = _number_rows(np.column_stack(columns)) if columns else np.zeros_like(groups)
         if labelling.clusters is None:
-            strata, first = _combine(groups, kinds, (np.log(lengths) / _BAND_WIDTH).astype(int))
+            strata, first = _combine(
+                groups, kinds, (np.log(lengths) / _BAND_WIDTH).astype(np.int16)
+            )
             sizes, clusters, patterns = np.bincount(strata), None, kinds[first]
         else:
             strata, first = _combine(groups, labelling.clusters[used])
@@ -121,9 +124,9 @@ def numbered(values: pl.Series) -> Ints:
 
 def _combine(*columns: Ints) -> tuple[Ints, Ints]:
     """Number the combinations that occur, in sorted order; also gives one position of each."""
-    keys = np.ravel_multi_index(columns, [int(column.max()) + 1 for column in columns])
-    numbers = numbered(pl.Series(keys))
-    positions = np.empty(numbers.max() + 1, np.int64)
+    sizes = [int(column.max()) + 1 for column in columns]
+    distinct, numbers = dense_ranks(np.ravel_multi_index(columns, sizes))
+    positions = np.empty(len(distinct), np.int64)
     positions[numbers] = np.arange(len(numbers))
     return numbers, positions
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from termwise.base.arrays import Bools, Bytes, Ints, Keys
-from termwise.base.ragged import expand
+from termwise.base.ragged import Growing, expand
 from termwise.corpus.repeats.sequences import Sequences, Stretches
 from termwise.corpus.repeats.shingles import SHINGLE, bit_filter, random_filter, select_shingles
 from termwise.text.numbering import Numbering, repeated_keys
@@ -106,10 +106,10 @@ def find_repeats(
     `map_chunks` calls a function with each chunk and which of its documents are no surplus copy.
     """
     share = min(SAMPLED_SHINGLES / max(words, 1), 1)
-    sample = bytearray()  # which grows without a second copy
+    sample = Growing(np.uint64)
     for hashes in map_chunks(partial(_sample, wanted=random_filter(share))):
-        sample += hashes.data
-    candidates = repeated_keys(np.frombuffer(sample, np.uint64), max(int(share * MIN_DOCUMENTS), 2))
+        sample.append(hashes)
+    candidates = repeated_keys(sample.whole(), max(int(share * MIN_DOCUMENTS), 2))
     del sample
     if not len(candidates):
         return None
