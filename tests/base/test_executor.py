@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import threading
 import time
 
@@ -26,6 +28,33 @@ def test_a_stream_reads_only_a_little_ahead():
 def test_an_error_reaches_the_caller():
     with tw.threads(2), pytest.raises(ZeroDivisionError):
         run_each(lambda number: 1 / number, [2, 1, 0, 3])
+
+
+def test_no_work_goes_on_once_a_stream_is_closed():
+    started, finished = [], []
+
+    def work(number):
+        started.append(number)
+        time.sleep(0.01)
+        finished.append(number)
+
+    with tw.threads(2):
+        results = stream(work, range(100))
+        next(results)
+        results.close()
+    assert sorted(started) == sorted(finished)
+    assert len(started) < 10
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_starts_threads_of_its_own():
+    with tw.threads(2):
+        run_each(abs, range(5))
+        child = multiprocessing.get_context("fork").Process(target=run_each, args=(abs, range(5)))
+        child.start()
+    child.join(30)
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_a_limit_ends_with_its_block_when_blocks_overlap():

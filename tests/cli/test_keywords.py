@@ -95,7 +95,7 @@ def test_the_input_is_never_overwritten(cli, posts):
     ("by", "unwanted"),
     [
         ("--help", {"numpy", "polars"}),
-        ("--by=side", {"sklearn", "scipy.stats", "scipy.sparse", "pandas"}),
+        ("--by=side", {"sklearn", "scipy.stats", "scipy.sparse", "scipy.linalg._misc", "pandas"}),
     ],
 )
 def test_slow_imports_stay_off_the_path(posts, by, unwanted):

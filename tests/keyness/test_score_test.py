@@ -33,10 +33,13 @@ def test_intervals_are_near_the_exact_binomial_ones():
         assert end == pytest.approx(np.log(jeffreys / (1 - jeffreys)), abs=0.08)
 
 
-def test_q_values_are_scipys():
-    p_values = np.random.default_rng(1).random(500) ** 4
-    expected = stats.false_discovery_control(np.append(p_values, np.ones(300)))[:500]
-    assert benjamini_hochberg(p_values, 800) == pytest.approx(expected)
+@pytest.mark.parametrize("signals", [0, 5, 60, 500])
+@pytest.mark.parametrize("tests", [500, 800, 5000])
+def test_q_values_are_scipys(signals, tests):
+    p_values = np.random.default_rng(1).random(500)
+    p_values[:signals] **= 4
+    expected = stats.false_discovery_control(np.append(p_values, np.ones(tests - 500)))[:500]
+    assert benjamini_hochberg(p_values, tests) == pytest.approx(expected)
 
 
 def test_logistic_shares_are_scikit_learns():

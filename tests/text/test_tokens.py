@@ -72,6 +72,14 @@ def test_agrees_with_the_reference_on_any_unicode(texts):
     assert (tokens.bounds[1:] - tokens.bounds[:-1]).tolist() == [len(w) for w in expected if w]
 
 
+@pytest.mark.parametrize("language", [None, "tr", "ro", "fa"])
+def test_the_short_cuts_in_folding_agree_with_the_full_rules(language):
+    letters = [chr(point) for point in range(0xD800) if regex.match(LETTER, chr(point), regex.V1)]
+    rules = WordRules.choose(language)
+    tokens = tokenise(pl.Series([" ".join(f"A{letter}" for letter in letters)]), rules)
+    assert tokens.forms.take(tokens.numbers[:, 0]).lines() == rules.fold(tokens.written.lines())
+
+
 @given(texts, st.sampled_from([None, "en", "tr", "fr"]), st.integers(1, 3), st.none() | st.just(2))
 def test_every_counted_term_is_marked_in_its_excerpt(texts, language, ngrams, segment):
     try:
