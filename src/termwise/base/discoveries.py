@@ -26,11 +26,9 @@ def benjamini_hochberg(p_values: Floats, tests: float) -> Floats:
         most, before = int(np.count_nonzero(is_small)), most
         if 2 * most >= before:
             break
-    small = p_values[is_small]
-    order = np.argsort(small)
-    raw = small[order] * tests / np.arange(1, len(order) + 1)
-    small[order] = np.minimum.accumulate(raw[::-1])[::-1]
-    del order, raw  # a large corpus has tens of millions of tests
+    small = np.flatnonzero(is_small)
+    small = small[np.argsort(p_values[small])]
+    raw = p_values[small] * tests / np.arange(1, len(small) + 1)
     q_values = np.where(np.isnan(p_values), np.nan, 1.0)
-    q_values[is_small] = np.minimum(small, 1, out=small)
+    q_values[small] = np.minimum(np.minimum.accumulate(raw[::-1])[::-1], 1)
     return q_values

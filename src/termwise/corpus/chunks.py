@@ -15,6 +15,8 @@ class Chunk:
     bounds: Ints  # int64
     words: Ints  # int32
     counts: Ints  # int32
+    # Where `counts` are stored as bytes: the cells whose count is too large, and those counts.
+    large: tuple[Ints, Ints] | None = None
 
     def renumbered(
         self, numbers: Ints, kept: Bools | None = None, has_repeats: bool = False
@@ -26,6 +28,8 @@ class Chunk:
         # Arrays that are narrow, or came from another process, would be compiled for anew.
         given = (self.words, self.counts, numbers)
         old_words, old_counts, numbers = (np.require(a, np.int32, ["C", "W"]) for a in given)
+        if self.large is not None:
+            old_counts[self.large[0]] = self.large[1]
         documents = np.arange(len(self.bounds) - 1) if kept is None else np.flatnonzero(kept)
         bounds = np.zeros(len(documents) + 1, np.int64)
         words, counts = np.empty((2, len(self.words) + 1), np.int32)
@@ -61,10 +65,14 @@ def tally(words: Ints, bounds: Ints, width: int, summed: Bools | None = None) ->
     sums, seen = np.zeros((width, 2), np.int32), np.zeros(width, np.int32)
     weights = np.ones(len(bounds) - 1, np.int32) if summed is None else summed.astype(np.int32)
     _tally(words, bounds, weights, seen, sums, new_bounds, cells[0], cells[1])
-    arrays = (new_bounds, *cells[:, : new_bounds[-1]])
-    return Chunk(
-        *(array.astype(np.min_scalar_type(array.max(initial=0))) for array in arrays)
-    ), sums
+    new_words, counts = cells[:, : new_bounds[-1]]
+    large = np.flatnonzero(counts > np.iinfo(np.uint8).max)
+    narrow = _narrowed(new_bounds, new_bounds[-1]), _narrowed(new_words, width)
+    return Chunk(*narrow, counts.astype(np.uint8), (large, counts[large])), sums
+
+
+def _narrowed(values: Ints, largest: int) -> Ints:
+    return values.astype(np.min_scalar_type(largest))
 
 
 @kernel

@@ -89,7 +89,7 @@ class Dialect:
 
     def cell_quotes(self, data: bytes) -> Ints:
         """The offsets of the quotes that open and close cells, in turn."""
-        if self.quotes == "none":
+        if self.quotes == "none" or b'"' not in data:
             return np.empty(0, np.int64)
         if self.quotes == "backslash":
             data = data.replace(b"\\\\", b"..").replace(b'\\"', b"..")

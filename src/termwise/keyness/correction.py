@@ -1,16 +1,17 @@
 """One correction for false discoveries over all comparisons, which spends little on rare words."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.discoveries import benjamini_hochberg
-from termwise.base.executor import blocks
+from termwise.base.executor import blocks, run_each
 from termwise.keyness.comparison import Comparison
 
-_BLOCK = 1_000_000  # pairs at a time, since this step is the peak of a large run's memory
+_BLOCK = 250_000  # pairs at a time, since this step is the peak of a large run's memory
 
 
 def corrected(comparisons: list[Comparison]) -> list[Comparison]:
@@ -26,11 +27,7 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
         holders, kinds, words = np.unique(one.terms["holders"], False, True, True)
         weights = _weights(holders[:, None], np.minimum(shares, 1 - shares))
         all_weights += np.nansum(words @ weights)
-        places, groups, p_values = (
-            one.pairs[name].to_numpy() for name in ("place", "group", "p_value")
-        )
-        for block in blocks(len(own), _BLOCK):
-            own[block] = p_values[block] / weights[kinds[places[block]], groups[block]]
+        run_each(partial(_scale, one.pairs, weights, kinds, own), blocks(len(own), _BLOCK))
     parts = np.split(benjamini_hochberg(scaled, all_weights), cuts[:-1])
     results = []
     for one, q in zip(comparisons, parts, strict=True):
@@ -39,6 +36,14 @@ def corrected(comparisons: list[Comparison]) -> list[Comparison]:
         q_values = pl.Series("q_value", q, nan_to_null=not one.tested.all())
         results.append(replace(one, pairs=one.pairs.with_columns(q_values)))
     return results
+
+
+def _scale(pairs: pl.DataFrame, weights: Floats, kinds: Ints, scaled: Floats, block: slice) -> None:
+    """Divide some p-values by their weights, which are kinds of word × groups."""
+    places, groups, p_values = (
+        pairs[name][block].to_numpy() for name in ("place", "group", "p_value")
+    )
+    scaled[block] = p_values / weights.take(kinds.take(places) * weights.shape[1] + groups)
 
 
 def _weights(holders: Ints, shares: Floats) -> Floats:

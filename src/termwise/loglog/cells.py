@@ -25,7 +25,7 @@ from termwise.corpus.corpus import Corpus
 
 _PART_BITS = 5  # the tally is kept in up to 2⁵ parts, each a range of at least 2⁸ words
 # New cells wait until they are as many as the tally's own, but no fewer or more than these.
-_LOOSE_CELLS = 6_000_000, 20_000_000
+_LOOSE_CELLS = 6_000_000, 15_000_000
 
 
 @dataclass(frozen=True)
