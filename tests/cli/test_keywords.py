@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
-import typer
 from polars.testing import assert_frame_equal
 from simulated import themed_texts
 
@@ -108,7 +107,7 @@ def test_every_command_and_option_is_in_the_manual():
     manual = "".join(
         page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md")
     )
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         assert f"termwise {name}" in manual
         flags = {flag for parameter in command.params for flag in parameter.opts if flag[0] == "-"}
         assert {flag for flag in flags if flag not in manual} == set()

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from typer import Argument, Option
-
+from termwise.cli.options import Argument, Option
 from termwise.cli.output import Output
 from termwise.cli.source import Source
 

@@ -4,11 +4,9 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
-
 from termwise.base.display import Grid
 from termwise.base.errors import check_share
-from termwise.cli.options import FrequencyWeight
+from termwise.cli.options import FrequencyWeight, Option
 from termwise.cli.output import Output
 from termwise.cli.source import Source
 
@@ -47,7 +45,7 @@ def keywords(
     reference: Annotated[
         str | None, Option(metavar="GROUP", help="Compare --target with this group alone.")
     ] = None,
-    underused: Annotated[bool, Option("--underused", help="List what each group avoids.")] = False,
+    underused: Annotated[bool, Option(help="List what each group avoids.")] = False,
     cluster: Annotated[
         str | None,
         Option(
@@ -59,7 +57,7 @@ def keywords(
         int | None, Option(min=0, metavar="N", help="Show each word in context, in N documents.")
     ] = None,
     check: Annotated[
-        bool, Option("--check", help="Shuffle the labels, and count keywords found in noise.")
+        bool, Option(help="Shuffle the labels, and count keywords found in noise.")
     ] = False,
 ) -> None:
     """The words that define each group, and whether to trust them."""

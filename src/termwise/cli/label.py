@@ -4,10 +4,8 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
-
 from termwise.base.errors import TermwiseError
-from termwise.cli.options import FrequencyWeight
+from termwise.cli.options import Argument, FrequencyWeight, Option
 from termwise.cli.output import Output
 from termwise.cli.source import Source
 
@@ -19,9 +17,8 @@ class OptionalSource(Source):
     path: Annotated[
         str,
         Option(
-            "--corpus",
+            flags=("--corpus",),
             metavar="FILE",
-            show_default=False,
             help="The model's texts: adds robust FREX, coherence and documents.",
         ),
     ] = ""
@@ -43,7 +40,7 @@ def label(
     word_counts: Annotated[
         Path | None, Option(metavar="FILE", help="Each word's count, which FREX and lift need.")
     ] = None,
-    logs: Annotated[bool, Option("--logs", help="The matrix holds logs of probabilities.")] = False,
+    logs: Annotated[bool, Option(help="The matrix holds logs of probabilities.")] = False,
     frequency_weight: FrequencyWeight = 0.5,
     topic: Annotated[
         list[int] | None, Option(metavar="N", help="Show only this topic; may be repeated.")
@@ -51,16 +48,16 @@ def label(
     name: Annotated[
         list[str] | None, Option(metavar="N=NAME", help="Name a topic; may be repeated.")
     ] = None,
-    by_size: Annotated[bool, Option("--by-size", help="Show the largest topic first.")] = False,
+    by_size: Annotated[bool, Option(help="Show the largest topic first.")] = False,
     documents: Annotated[
         int | None, Option(min=0, metavar="N", help="Show N typical documents for each topic.")
     ] = None,
     quality: Annotated[
-        bool, Option("--quality", help="Give the topics' quality in place of their words.")
+        bool, Option(help="Give the topics' quality in place of their words.")
     ] = False,
     content_words: Annotated[
         bool,
-        Option("--content-words", help="Give only the word lists of R's content covariate."),
+        Option(help="Give only the word lists of R's content covariate."),
     ] = False,
 ) -> None:
     """Label a topic model made elsewhere."""

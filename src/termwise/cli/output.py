@@ -7,13 +7,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
-
 from termwise.base.display import Grid, as_text
 from termwise.base.errors import TermwiseError, check_choice
 from termwise.base.files import check_destination
 from termwise.base.progress import say
 from termwise.base.result import Result
+from termwise.cli.options import Option
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,7 +48,7 @@ class Output:
     threads: Annotated[
         int | None, Option(min=1, metavar="N", help="Threads to use.  [default: every core]")
     ] = None
-    quiet: Annotated[bool, Option("--quiet", help="No notes or progress.")] = False
+    quiet: Annotated[bool, Option(help="No notes or progress.")] = False
 
     def check(self, inputs: Sequence[Path] = (), save: Path | None = None) -> None:
         """Refuse a bad destination before the work, not after it."""

@@ -4,8 +4,7 @@ import logging
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
-
+from termwise.cli.options import Argument, Option
 from termwise.cli.words import WordFlags
 
 if TYPE_CHECKING:

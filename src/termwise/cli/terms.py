@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Option
-
 from termwise.base.errors import TermwiseError
+from termwise.cli.options import Option
 from termwise.cli.output import Output
 from termwise.cli.source import Source
 
@@ -25,10 +24,10 @@ def terms(
         Option(metavar="W", help="Show a word's counts beside the predictions. Repeatable."),
     ] = None,
     surprising: Annotated[
-        bool, Option("--surprising", help="List documents that repeat a word oddly often.")
+        bool, Option(help="List documents that repeat a word oddly often.")
     ] = False,
     compare: Annotated[
-        bool, Option("--compare", help="Compare how well nine models predict unseen documents.")
+        bool, Option(help="Compare how well nine models predict unseen documents.")
     ] = False,
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Save the fitted model, for termwise.load.")

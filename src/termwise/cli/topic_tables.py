@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
-
 from termwise.base.display import Grid
 from termwise.base.errors import TermwiseError, check_share
 from termwise.base.names import loosely
 from termwise.base.progress import say
-from termwise.cli.options import FrequencyWeight
+from termwise.cli.options import FrequencyWeight, Option
 from termwise.cli.output import Output
 
 if TYPE_CHECKING:
@@ -41,7 +39,7 @@ class View:
         Option(help="The table to print and write.  [default: one line a topic, and effects]"),
     ] = None
     check: Annotated[
-        bool, Option("--check", help="Do topics and effects survive other samples and other K?")
+        bool, Option(help="Do topics and effects survive other samples and other K?")
     ] = False
     documents: Annotated[
         int | None, Option(min=0, metavar="N", help="Representative documents for each topic.")

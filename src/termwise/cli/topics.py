@@ -4,11 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
-
 from termwise.base.errors import TermwiseError
 from termwise.base.progress import say
 from termwise.cli.label import parse_names
+from termwise.cli.options import Argument, Option
 from termwise.cli.output import Output
 from termwise.cli.source import Source
 from termwise.cli.topic_tables import View, show, show_new_texts, show_pruning
@@ -25,8 +24,7 @@ class Texts(Source):
     path: Annotated[
         str,
         Argument(
-            metavar="FILE",
-            show_default=False,
+            metavar="[FILE]",
             help="A file, a glob in quotes, a folder, or - for a pipe. Optional with --model.",
         ),
     ] = ""
@@ -50,12 +48,8 @@ class Fitting:
         int | None,
         Option(min=0, metavar="N", help="Fits to samples, for stable topics; 0 for one fit."),
     ] = None
-    drop_missing: Annotated[
-        bool, Option("--drop-missing", help="Leave out rows that lack a covariate.")
-    ] = False
-    keep_stop_words: Annotated[
-        bool, Option("--keep-stop-words", help="Apply no stop list by default.")
-    ] = False
+    drop_missing: Annotated[bool, Option(help="Leave out rows that lack a covariate.")] = False
+    keep_stop_words: Annotated[bool, Option(help="Apply no stop list by default.")] = False
     tolerance: Annotated[
         float, Option(metavar="T", help="Stop at this relative change in the bound.")
     ] = 1e-5
@@ -103,13 +97,17 @@ def topics(
     output: Output,
     k: Annotated[
         str | None,
-        Option("-k", "--k", metavar="K", help="The number of topics; 10,20,40 compares several."),
+        Option(
+            flags=("-k", "--k"),
+            metavar="K",
+            help="The number of topics; 10,20,40 compares several.",
+        ),
     ] = None,
     model: Annotated[
         Path | None, Option(metavar="FILE", help="Fit nothing, and use this saved model.")
     ] = None,
     no_prevalence: Annotated[
-        bool, Option("--no-prevalence", help="With --model: the new texts have no covariates.")
+        bool, Option(help="With --model: the new texts have no covariates.")
     ] = False,
 ) -> None:
     """Find topics, and label them."""

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from typer import Option
+from termwise.cli.options import Option
 
 
 @dataclass(frozen=True)
@@ -16,16 +16,16 @@ class WordFlags:
     stop_words: Annotated[
         str | None, Option(metavar="FILE", help="Also remove the words in this file.")
     ] = None
-    no_stem: Annotated[bool, Option("--no-stem", help="With --language, do not stem.")] = False
+    no_stem: Annotated[bool, Option(help="With --language, do not stem.")] = False
     lemmas: Annotated[
-        bool, Option("--lemmas", help="With --language, use dictionary forms in place of stems.")
+        bool, Option(help="With --language, use dictionary forms in place of stems.")
     ] = False
-    no_numbers: Annotated[bool, Option("--no-numbers", help="Remove numbers.")] = False
+    no_numbers: Annotated[bool, Option(help="Remove numbers.")] = False
     ngrams: Annotated[
         int, Option(min=1, max=3, metavar="N", help="Also count phrases of up to N words.")
     ] = 1
     tokens: Annotated[
-        bool, Option("--tokens", help="The texts are cut already: split at spaces, and no more.")
+        bool, Option(help="The texts are cut already: split at spaces, and no more.")
     ] = False
     min_documents: Annotated[
         int | None, Option(min=1, metavar="N", help="Keep words in at least N documents.")
@@ -47,12 +47,10 @@ class WordFlags:
     dictionary: Annotated[
         str | None, Option(metavar="FILE", help="Count these named lists of words as the terms.")
     ] = None
-    keep_duplicates: Annotated[
-        bool, Option("--keep-duplicates", help="Count every copy of a text or passage.")
-    ] = False
-    no_clean: Annotated[
-        bool, Option("--no-clean", help="Take texts as they are, with their HTML and links.")
-    ] = False
+    keep_duplicates: Annotated[bool, Option(help="Count every copy of a text or passage.")] = False
+    no_clean: Annotated[bool, Option(help="Take texts as they are, with their HTML and links.")] = (
+        False
+    )
 
     def arguments(self) -> dict[str, Any]:
         options = asdict(self)
