@@ -19,6 +19,7 @@ SCRATCH = Path(tempfile.gettempdir()) / "termwise-benchmarks"
 class Cost:
     seconds: float
     megabytes: float | None = None
+    busy: float | None = None  # seconds of processor time
 
 
 def call(function):
@@ -37,11 +38,12 @@ _GO_BETWEEN = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
-def process(*arguments):
+def process(*arguments, show_busy=False):
     """A contestant that is a whole Python process, start-up included."""
 
     def run():
@@ -51,14 +53,15 @@ def process(*arguments):
         done = subprocess.run(line, capture_output=True, text=True, env=settings)
         if done.returncode:
             raise RuntimeError(done.stderr)
-        seconds, peak = map(float, done.stdout.split())
-        return Cost(seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+        seconds, peak, busy = map(float, done.stdout.split())
+        megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+        return Cost(seconds, megabytes, busy if show_busy else None)
 
     return run
 
 
-def termwise(*arguments):
-    return process("-m", "termwise", *arguments)
+def termwise(*arguments, **options):
+    return process("-m", "termwise", *arguments, **options)
 
 
 def race(task, ours, peer=None, peer_name="", repeats=3, warm_up=True):
@@ -77,9 +80,11 @@ def race(task, ours, peer=None, peer_name="", repeats=3, warm_up=True):
 
 def _median(costs):
     seconds = statistics.median(cost.seconds for cost in costs)
-    return Cost(seconds, costs[0].megabytes and max(cost.megabytes for cost in costs))
+    busy = costs[0].busy and statistics.median(cost.busy for cost in costs)
+    return Cost(seconds, costs[0].megabytes and max(cost.megabytes for cost in costs), busy)
 
 
 def _describe(cost):
     memory = f", {cost.megabytes:,.0f} MB" if cost.megabytes else ""
-    return f"{cost.seconds:.3g} s{memory}"
+    busy = f", busy for {cost.busy:.3g} s" if cost.busy else ""
+    return f"{cost.seconds:.3g} s{memory}{busy}"

@@ -6,7 +6,7 @@ import statsmodels.api as sm
 
 import termwise as tw
 from benchmarks.corpora import NEWSGROUPS
-from benchmarks.harness import Cost, call, race
+from benchmarks.harness import SCRATCH, Cost, call, race, termwise
 
 COLUMNS = [f"x{number}" for number in range(30)]
 SAMPLED_WORDS = 10
@@ -37,3 +37,8 @@ def run():
     task = "`keywords` with 30 columns held equal, newsgroups, after counting"
     race(task, adjusted, plain, "none held equal")
     race(task, adjusted, one_glm_a_word(corpus), "statsmodels, one GLM a word", repeats=1)
+    SCRATCH.mkdir(exist_ok=True)
+    posts.write_parquet(path := SCRATCH / "with-columns.parquet")
+    line = "keywords", path, "--by", "group"
+    adjusted = termwise(*line, "--adjust", " + ".join(COLUMNS))
+    race("The same, as a whole process", adjusted, termwise(*line), "none held equal")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import termwise as tw
-from benchmarks.corpora import NEWSGROUPS, grown_newsgroups, poliblog
+from benchmarks.corpora import NEWSGROUPS, grown_newsgroups, poliblog, simulated
 from benchmarks.harness import call, process, race, termwise
 
 PEER = Path(__file__).with_name("peer_chi2.py")
@@ -51,6 +51,7 @@ def run():
         repeats=5,
     )
     race_keywords("`keywords`, newsgroups (31 MB)", NEWSGROUPS)
-    race_keywords("`keywords`, newsgroups × 10 (300 MB)", grown_newsgroups(10), repeats=1)
-    race_sql("`keywords`, newsgroups (31 MB)", NEWSGROUPS, repeats=5)
-    race_sql("`keywords`, newsgroups × 10 (300 MB)", grown_newsgroups(10))
+    race_keywords("`keywords`, newsgroups × 10 (300 MB)", grown_newsgroups(10))
+    race_sql("`keywords`, newsgroups (31 MB)", NEWSGROUPS, repeats=15)
+    race_sql("`keywords`, newsgroups × 10 (300 MB)", grown_newsgroups(10), repeats=5)
+    race_sql("`keywords`, simulated texts as CSV (300 MB)", simulated(300), repeats=5)

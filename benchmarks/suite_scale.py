@@ -25,7 +25,7 @@ def run():
         for name, size in SIZES.items():
             race(f"`{command}`, {name}", termwise(command, simulated(**size), *options), repeats=1)
     once = {"repeats": 1, "warm_up": False}
-    race_sql("`keywords`, 3 GB", simulated(3000), **once)
+    race_sql("`keywords`, 3 GB", simulated(3000), warm_up=False)
     race("`terms`, 3 GB", termwise("terms", simulated(3000)), **once)
     topics = termwise("topics", simulated(1000), "-k", 20, "--max-iterations", 3)
     race("`topics -k 20`, 1 GB, 3 iterations", topics, **once)
@@ -34,11 +34,8 @@ def run():
         options = ["--by", "group", "--scheduler", cluster.scheduler_address]
         for task, path in (
             ("1 GB", simulated(1000)),
-            ("300 MB in 190,000 documents", simulated(300)),
+            ("300 MB in 200,000 documents", simulated(300)),
             ("300 MB in 5 million documents", simulated(300, words=10)),
         ):
-            race(
-                f"`keywords`, {task}, two Dask workers",
-                termwise("keywords", path, *options),
-                **once,
-            )
+            client = termwise("keywords", path, *options, show_busy=True)
+            race(f"`keywords`, {task}, two Dask workers", client, **once)
