@@ -14,7 +14,8 @@ from termwise.keyness.units import Units
 
 _GROUPS_AT_ONCE = 32
 _COMMON = 10  # a word in one of so many strata gets a regression, which would gain others little
-_DENSE_CELLS = 80_000
+# Words are regressed about 32 at a time, but within these numbers of words × strata.
+_DENSE_WORDS, _DENSE_CELLS = 32, (80_000, 500_000)
 _NEGLIGIBLE = 0.01  # a residual below this share of its usual size counts no unit
 _ENOUGH_WITHIN = 1 / 3  # of a label's variance
 
@@ -135,7 +136,8 @@ class AdjustedContrast:
         units, cells = self._units, damped.cells
         sums = np.zeros((len(common), self._for_squares.shape[1]), np.float32)
         chosen, height = np.flatnonzero(common), len(units.groups)
-        for block in blocks(len(chosen), _DENSE_CELLS // height + 1):
+        at_once = int(np.clip(_DENSE_WORDS * height, *_DENSE_CELLS)) // height + 1
+        for block in blocks(len(chosen), at_once):
             totals, squares = np.zeros((2, len(chosen[block]), height))
             for values, dense in (damped.values[1], totals), (damped.values[2], squares):
                 spread(cells.bounds, cells.strata, values, chosen[block], dense)

@@ -4,7 +4,7 @@ A unit's residual r is its label (1 in the group, 0 outside) less the share π t
 it. The score statistic is Σ r y = a - b, where a sums the units with r > 0, and b the others.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from termwise.base.arrays import Bools, Floats, Ints
 from termwise.keyness.damping import damp, sum_by_group
 from termwise.keyness.saddlepoint import score_test
-from termwise.keyness.units import Units
+from termwise.keyness.units import Units, by_cluster
 from termwise.keyness.variances import TINY, jump_sizes, length_biases, plain_sums
 from termwise.loglog.cells import Cells
 
@@ -32,18 +32,15 @@ class Damped:
     length_elasticity: Floats
 
     @classmethod
-    def of(cls, by_document: Cells, units: Units) -> "Damped":
-        cells = units.merge(by_document)
+    def of(cls, cells: Cells, units: Units) -> "Damped":
+        if units.clusters is not None:
+            cells, squares, holders = by_cluster(cells)
         values, words = np.empty((4, len(cells.counts))), np.empty((2, len(cells.words)))
         factor = ((_TAIL_WITHIN if units.crossing else TAIL) - 1) / units.group_words.sum()
         each_cell = cells.strata, cells.counts, cells.documents
         damp(cells.bounds, *each_cell, units.lengths, units.weights, factor, values, words)
         if units.crossing:
             # A cluster's main part leaves hardly any residual, but varies as its documents do.
-            squares, holders = (
-                units.merge(replace(by_document, counts=by_document.counts**power)).counts
-                for power in (2, 0)
-            )
             spread = squares * (1 - holders / units.documents[cells.strata])
             values[3] = np.maximum(values[3], values[2] / cells.counts**2 * spread)
         return cls(cells, values, *words)

@@ -131,3 +131,24 @@ def spread(bounds: Ints, strata: Ints, values: Floats, words: Ints, dense: Float
     for row, word in enumerate(words):
         for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
             dense[row, np.uint64(strata[cell])] += values[cell]
+
+
+@kernel
+def merge_strata(
+    bounds: Ints, strata: Ints, counts: Ints, documents: Ints, new_bounds: Ints, merged: Ints
+) -> None:
+    """Fill a column of `merged` for each word and stratum: the stratum, and its documents' sums of
+    the count, of its square and of 1."""
+    size = 0
+    for word in range(len(bounds) - 1):
+        latest = -1
+        total = squares = holders = 0
+        for cell in range(np.uint64(bounds[word]), np.uint64(bounds[word + 1])):
+            same, count, own = strata[cell] == latest, counts[cell], int(np.int64(documents[cell]))
+            size, latest = size + 1 - same, strata[cell]
+            total, holders = same * total + own * count, same * holders + own
+            squares = same * squares + own * count * count
+            at = np.uint64(size - 1)
+            merged[0, at], merged[1, at] = latest, total
+            merged[2, at], merged[3, at] = squares, holders
+        new_bounds[word + 1] = size

@@ -8,6 +8,7 @@ import polars as pl
 
 from termwise.base.arrays import Floats, Ints
 from termwise.base.ragged import dense_ranks
+from termwise.keyness.damping import merge_strata
 from termwise.loglog.cells import Cells
 
 _BAND_WIDTH = 0.125  # in log length
@@ -103,12 +104,16 @@ class Units:
 
     def merge(self, cells: Cells) -> Cells:
         """Cells of documents as cells of units."""
-        if self.clusters is None:
-            return cells
-        starts = changes(cells.owners(), cells.strata)
-        counts = np.add.reduceat(cells.counts * cells.documents, starts)
-        bounds, ones = np.searchsorted(starts, cells.bounds), np.ones(len(starts), np.uint32)
-        return Cells(cells.words, bounds, cells.strata[starts], counts, ones)
+        return cells if self.clusters is None else by_cluster(cells)[0]
+
+
+def by_cluster(cells: Cells) -> tuple[Cells, Ints, Ints]:
+    """A cell for each word and stratum; its documents' sum of squared counts; and their number."""
+    bounds, merged = np.zeros_like(cells.bounds), np.empty((4, len(cells.counts)), np.int64)
+    merge_strata(cells.bounds, cells.strata, cells.counts, cells.documents, bounds, merged)
+    strata, counts, squares, holders = merged[:, : bounds[-1]]
+    ones = np.ones(len(strata), np.uint32)
+    return Cells(cells.words, bounds, strata, counts, ones), squares, holders
 
 
 def changes(*columns: Ints) -> Ints:
