@@ -37,6 +37,11 @@ def expand(sizes: Ints) -> tuple[Ints, Ints]:
     return item, np.arange(len(item)) - (np.cumsum(sizes) - sizes)[item]
 
 
+def owners(pieces: Ints, bounds: Ints) -> Ints:
+    """The item of each of some pieces, which are in order. Item i starts at `bounds[i]`."""
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(pieces.searchsorted(bounds)))
+
+
 def blocks_by_size(sizes: Ints, size: int) -> list[slice]:
     """Cut the items into slices whose `sizes` add up to about `size`. There is at least one."""
     cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // size)) + 1

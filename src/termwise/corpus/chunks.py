@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from termwise.base.arrays import Bools, Ints, Sparse
+from termwise.base.arrays import Bools, Ints, Sparse, writable
 from termwise.base.compiled import kernel
 
 
@@ -75,9 +75,14 @@ def _narrowed(values: Ints, largest: int) -> Ints:
     return values.astype(np.min_scalar_type(largest))
 
 
-@kernel
 def add_sums(numbers: Ints, sums: Ints, totals: Ints) -> None:
     """Add the sums that `tally` gave to the rows of `totals` with these numbers."""
+    numbers, sums = writable(numbers, sums)
+    _add_sums(numbers, sums, totals)
+
+
+@kernel
+def _add_sums(numbers: Ints, sums: Ints, totals: Ints) -> None:
     for word, number in enumerate(numbers):
         for column in range(2):
             totals[np.uint64(number), column] += sums[word, column]

@@ -274,9 +274,8 @@ class CorpusCore:
                     return self
                 columns.append(values[documents.rows[copies] - 1])
         table = pl.DataFrame({f"{n}": one for n, one in enumerate(columns)})
-        if np.array_equal(
-            surplus := surplus_copies(copies, documents.hashes, table), self._surplus
-        ):
+        surplus = surplus_copies(copies, documents.hashes, table)
+        if np.array_equal(surplus, self._surplus):
             return self
         corpus = self._copy()
         corpus._leave_out(surplus)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from termwise.base import limits
-from termwise.base.arrays import Bools, Ints, Keys, writable
+from termwise.base.arrays import Bools, Ints, Keys
 from termwise.base.errors import TermwiseError
 from termwise.base.notes import collect_notes, note
 from termwise.base.progress import progress
@@ -235,8 +235,7 @@ def _tallied(found: Counted) -> Counted:
     lengths, passages, joins = Growing(np.int64), [], 0
     with progress("Counting words") as show:
         for index, (own_sums, own_lengths, own_passages, own_joins) in enumerate(made):
-            numbers, own_sums = writable(found.numbers[index], own_sums)
-            add_sums(numbers, own_sums, sums)
+            add_sums(found.numbers[index], own_sums, sums)
             lengths.append(own_lengths)
             passages.append(own_passages)
             joins += own_joins

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from termwise.base.arrays import Bools, Ints, Keys
+from termwise.base.ragged import owners
 from termwise.corpus.chunks import Chunk
 from termwise.corpus.corpus import Corpus
 from termwise.keyness.grouping import Grouping
@@ -61,9 +62,9 @@ def _candidates(
 ) -> Ints:
     """The claims of the chunk's first `n` texts for each pair."""
     cells, order = np.flatnonzero(is_wanted.take(chunk.words)), np.argsort(turns)
-    owners = np.repeat(np.arange(len(turns)), np.diff(cells.searchsorted(chunk.bounds)))
-    words, own_turns = chunk.words[cells], np.argsort(order)[owners]
-    levels = [pairs.find(_pair_keys(groups[owners], words)) for groups in membership.T]
+    documents = owners(cells, chunk.bounds)
+    words, own_turns = chunk.words[cells], np.argsort(order)[documents]
+    levels = [pairs.find(_pair_keys(groups[documents], words)) for groups in membership.T]
     own = [(one.astype(np.int64) << _TURN_BITS | own_turns).compress(one >= 0) for one in levels]
     claims = _first_of_all(own, hashes, order, n)
     return claims & ~_TURNS | turns[order[claims & _TURNS]]  # type: ignore[no-any-return]

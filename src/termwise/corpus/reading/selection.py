@@ -109,10 +109,10 @@ class Selection:
         texts = as_texts(column)
         if texts.dtype != pl.String:
             return texts.list.join("\n\n") if column.name in self.text_lists else texts
+        if self.codes_are_texts:
+            return texts
         is_code = evaluate(texts, pl.first().str.contains(_CODE))
-        if is_code.any() and not self.codes_are_texts:
-            return texts.set(is_code.fill_null(False), None)
-        return texts
+        return texts.set(is_code.fill_null(False), None) if is_code.any() else texts
 
 
 def _lists_passages(column: pl.Series) -> bool:

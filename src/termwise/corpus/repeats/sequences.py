@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from termwise.base.arrays import Bools, Ints, Keys
-from termwise.base.ragged import expand
+from termwise.base.ragged import expand, owners
 from termwise.corpus.repeats.endings import ending_lengths
 from termwise.text.numbering import hash_runs
 from termwise.text.tokens import Tokens
@@ -40,7 +40,7 @@ class Sequences:
 
     def documents(self, words: Ints) -> Ints:
         """The document of each of these words, which are in order."""
-        return np.repeat(np.arange(len(self.hashes)), np.diff(words.searchsorted(self.bounds)))
+        return owners(words, self.bounds)
 
     def pairs(self, words: Ints) -> Keys:
         """The hash of each of these words with the next."""

@@ -7,7 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from termwise.base.arrays import Bools, Ints, Keys
-from termwise.corpus.chunks import Chunk, tally
+from termwise.base.ragged import dense_ranks
+from termwise.corpus.chunks import Chunk, add_sums, tally
 from termwise.corpus.counting import Counted
 from termwise.corpus.store.local import ChunkStore, SpillList
 from termwise.text.tokens import Tokens
@@ -51,18 +52,17 @@ class Tallied:
 
 def tally_hits(terms: Ints, documents: Ints, size: int) -> tuple[Chunk, Tallied]:
     """Count the hits of each of `size` documents."""
-    is_used = np.bincount(terms) > 0
-    own = (np.cumsum(is_used) - 1).astype(np.int32)[terms[np.argsort(documents, kind="stable")]]
+    used, own = dense_ranks(terms[np.argsort(documents, kind="stable")])
     bounds = np.append(0, np.cumsum(np.bincount(documents, minlength=size)))
-    chunk, sums = tally(own, bounds, int(is_used.sum()))
-    return chunk, Tallied(size, np.flatnonzero(is_used).astype(np.int32), sums)
+    chunk, sums = tally(own.astype(np.int32, copy=False), bounds, len(used))
+    return chunk, Tallied(size, used.astype(np.int32), sums)
 
 
 def with_tallies(found: Counted, store: ChunkStore, parts: Sequence[Tallied]) -> Counted:
     """`found` with the counts in `store`, whose terms are its forms."""
     sums = np.zeros((len(found.forms), 2), np.int64)
     for part in parts:
-        sums[part.terms] += part.sums
+        add_sums(part.terms, part.sums, sums)
     return replace(
         found,
         store=store,
